@@ -1,7 +1,7 @@
 // Makes the AST nodes that the rewriters add to one function.
 #pragma once
 
-#include "instrumentation/passes/markers.h"
+#include "instrumentation/passes/ir/markers.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Expr.h>

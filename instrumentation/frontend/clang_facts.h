@@ -2,7 +2,7 @@
 #pragma once
 
 #include "instrumentation/frontend/block_guards.h"
-#include "instrumentation/passes/source_facts.h"
+#include "instrumentation/passes/ir/source_facts.h"
 
 #include <clang/Lex/HeaderSearch.h>
 

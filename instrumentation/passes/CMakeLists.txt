@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(spawnsan_passes STATIC ${sources})
 target_include_directories(spawnsan_passes SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 target_compile_options(spawnsan_passes PUBLIC -fno-exceptions)

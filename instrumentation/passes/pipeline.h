@@ -1,7 +1,7 @@
 // Where SpawnSan's passes go in Clang's pipeline.
 #pragma once
 
-#include "instrumentation/passes/source_facts.h"
+#include "instrumentation/passes/ir/source_facts.h"
 
 #include <cstdint>
 #include <memory>

@@ -1,4 +1,4 @@
-/* The deque of runtime/scheduler/deque.cpp, and the push and pop that instrumentation/passes/spawner.cpp emits,
+/* The deque of runtime/scheduler/deque.cpp, and the push and pop that instrumentation/passes/parallel/spawner.cpp emits,
  * under x86-TSO: the owner's plain stores wait in a buffer, and a locked instruction drains it. A thief needs no
  * buffer, since it stores only with xchg, and a late unlock is the same as a slow thief.
  *

@@ -1,0 +1,62 @@
+// Builds the tables of detector/core/sites.h, as one block of bytes for each module.
+#pragma once
+
+#include "detector/core/sites.h"
+#include "instrumentation/passes/ir/source_facts.h"
+
+#include <llvm/ADT/StringMap.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Module.h>
+
+namespace spawnsan {
+
+class SiteTables {
+public:
+  /// Within the block; zero is null.
+  using Offset = std::uint32_t;
+
+  struct SiteEntry {
+    Offset location;
+    SiteKind kind;
+    std::uint32_t size;
+    Offset variable;
+
+    friend auto operator<=>(const SiteEntry &, const SiteEntry &) = default;
+  };
+
+  SiteTables(llvm::Module &module, const SourceFacts &facts);
+
+  Offset location(const llvm::Instruction &instruction);
+  Offset location(const llvm::Function &function);
+  Offset location(const llvm::DILocation &position);
+  /// A temporary takes the position of `use`.
+  Offset variable(DeclarationId id, std::uint64_t size, const llvm::DILocation *use);
+  /// Returns the first of the function's groups.
+  Offset groups(llvm::ArrayRef<SiteEntry> sites, llvm::ArrayRef<Offset> locals);
+
+  [[nodiscard]] llvm::Constant *addressOf(Offset offset) const;
+  /// Adds the block to the module.
+  void finish();
+
+private:
+  template <class T> Offset append(const T &value);
+  void link(std::size_t field, Offset target);
+  Offset text(llvm::StringRef value);
+  Offset file(llvm::StringRef name, llvm::StringRef directory);
+  Offset addLocation(llvm::StringRef symbol, const llvm::DIFile *source, unsigned line, unsigned column,
+                     Offset inlinedAt);
+  Offset functionName(llvm::StringRef symbol);
+
+  llvm::Module &module_;
+  const SourceFacts &facts_;
+  llvm::StringRef workingDirectory_;
+  llvm::GlobalVariable *placeholder_;
+  std::string bytes_;
+  llvm::StringMap<Offset> texts_;
+  llvm::StringMap<Offset> files_;
+  llvm::StringMap<Offset> functionNames_;
+  llvm::DenseMap<const llvm::DILocation *, Offset> locations_;
+  llvm::DenseMap<DeclarationId, Offset> variables_;
+};
+
+} // namespace spawnsan

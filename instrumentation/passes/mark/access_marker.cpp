@@ -1,0 +1,56 @@
+#include "instrumentation/passes/mark/access_marker.h"
+
+#include "instrumentation/passes/ir/marker_calls.h"
+#include "instrumentation/passes/ir/private_locals.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+
+namespace spawnsan {
+using namespace llvm;
+
+namespace {
+
+/// What va_arg reads is the call's own copy, at an address that no birth has cleared.
+bool isVariadicArgumentArea(const Value *object) {
+  const auto *load = dyn_cast<LoadInst>(object);
+  const auto *field = load ? dyn_cast<GEPOperator>(load->getPointerOperand()) : nullptr;
+  const auto *owner = field ? dyn_cast<StructType>(field->getSourceElementType()) : nullptr;
+  return owner && owner->hasName() && owner->getName().starts_with("struct.__va_list_tag");
+}
+
+} // namespace
+
+AccessMarker::AccessMarker(Function &function) {
+  for (Instruction &instruction : function.getEntryBlock())
+    if (auto *local = dyn_cast<AllocaInst>(&instruction);
+        local && (isUnchecked(*local) || marksIfPrivate(*local)))
+      privateLocals_.insert(local);
+}
+
+void AccessMarker::mark(IRBuilderBase &builder, MarkKind kind, Value *address, Value *size) const {
+  if (address->getType()->getPointerAddressSpace() != 0) return;
+  SmallVector<const Value *> objects;
+  getUnderlyingObjects(address, objects, nullptr, /*MaxLookup=*/0);
+  if (!all_of(objects, [&](const Value *object) { return cannotRace(object); }))
+    Mark::insert(builder, kind, address, size);
+}
+
+void AccessMarker::mark(IRBuilderBase &builder, MarkKind kind, Value *address, Type *type) const {
+  mark(builder, kind, address,
+       builder.getInt64(builder.GetInsertBlock()->getDataLayout().getTypeStoreSize(type)));
+}
+
+bool AccessMarker::cannotRace(const Value *object) const {
+  if (const auto *global = dyn_cast<GlobalVariable>(object))
+    return global->isConstant() || global->isThreadLocal() || global->getName().starts_with("__llvm_gcov") ||
+           global->getName().starts_with("__profc_");
+  if (const auto *call = dyn_cast<IntrinsicInst>(object))
+    return call->getIntrinsicID() == Intrinsic::threadlocal_address;
+  if (const auto *call = dyn_cast<CallBase>(object))
+    return call->getCalledOperand()->getName() == "__errno_location";
+  return privateLocals_.contains(object) || isVariadicArgumentArea(object);
+}
+
+} // namespace spawnsan

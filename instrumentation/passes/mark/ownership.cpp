@@ -1,0 +1,153 @@
+#include "instrumentation/passes/mark/ownership.h"
+
+#include "instrumentation/passes/ir/runtime_calls.h"
+
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Support/Regex.h>
+#include <llvm/Transforms/Utils/EscapeEnumerator.h>
+
+namespace spawnsan {
+using namespace llvm;
+
+namespace {
+
+/// Calls `enter` to emit code at the start, and `leave` at each exit, with the value returned or null.
+void bracket(Function &function, function_ref<void(IRBuilderBase &)> enter,
+             function_ref<void(IRBuilderBase &, Value *)> leave) {
+  IRBuilder<> builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  if (DISubprogram *scope = function.getSubprogram())
+    builder.SetCurrentDebugLocation(DILocation::get(function.getContext(), scope->getLine(), 0, scope));
+  enter(builder);
+  for (EscapeEnumerator exits(function); IRBuilder<> *exit = exits.Next();) {
+    exit->SetCurrentDebugLocation(builder.getCurrentDebugLocation());
+    auto *normal = dyn_cast<ReturnInst>(exit->GetInsertPoint());
+    leave(*exit, normal ? normal->getReturnValue() : nullptr);
+  }
+}
+
+enum class Role : bool { Takes, Gives };
+
+/// A function of an allocator other than malloc.
+struct PoolFunction {
+  StringLiteral pattern;
+  Role role;
+  unsigned operand; ///< The size that is taken, or the block that is given back.
+  /// Its lists are per worker, so what it does inside is not checked.
+  bool isPerWorker = false;
+};
+
+constexpr unsigned kSizeOfType = ~0U;
+
+// Of the placement forms of new and delete, only those that allocate as the plain ones do.
+constexpr PoolFunction kPoolFunctions[] = {
+    {"^_Z(n[wa]|[NZ].*n[wa]E)m(St11align_val_t)?(RKSt9nothrow_t)?$", Role::Takes, 0},
+    {"^_Z(d[la]|[NZ].*d[la]E)Pvm?(St11align_val_t)?(RKSt9nothrow_t)?$", Role::Gives, 0},
+    {"^_ZNSt3pmr15memory_resource8allocateEmm$", Role::Takes, 1},
+    {"^_ZNSt3pmr15memory_resource10deallocateEPvmm$", Role::Gives, 1},
+    {"^_ZN6parlay8internal14pool_allocator8allocateEm$", Role::Takes, 1, true},
+    {"^_ZN6parlay8internal14pool_allocator10deallocateEPvm$", Role::Gives, 1, true},
+    {"^_ZN6parlay14type_allocatorI.*E5allocEv$", Role::Takes, kSizeOfType, true},
+    {"^_ZN6parlay14type_allocatorI.*E4freeEP", Role::Gives, 0, true},
+};
+
+const PoolFunction *poolFunctionFor(const Function &function) {
+  static const auto kPatterns =
+      map_to_vector(kPoolFunctions, [](const PoolFunction &row) { return Regex(row.pattern); });
+  // A mangled name cannot be read from its end, where a member such as `renw(size_t)` looks like an operator.
+  const DISubprogram *scope = function.getSubprogram();
+  constexpr std::array<StringLiteral, 4> kNames{"operator ", "alloc", "dealloc", "free"};
+  if (scope && none_of(kNames, [&](StringRef name) { return scope->getName().starts_with(name); }))
+    return nullptr;
+  for (const auto [row, pattern] : zip(kPoolFunctions, kPatterns))
+    if (pattern.match(function.getName())) return &row;
+  return nullptr;
+}
+
+/// ParlayLib's type_allocator<T> finds its pool through get_block_allocator<sizeof(T), alignof(T)>.
+Value *sizeOfType(Function &function, unsigned depth = 2) {
+  StringRef name = function.getName();
+  if (std::uint64_t size = 0;
+      name.consume_front("_ZN6parlay8internal19get_block_allocatorILm") && !name.consumeInteger(10, size))
+    return ConstantInt::get(Type::getInt64Ty(function.getContext()), size);
+  if (depth == 0) return nullptr;
+  for (Instruction &instruction : instructions(function))
+    if (auto *call = dyn_cast<CallBase>(&instruction); call && call->getCalledFunction())
+      if (Value *size = sizeOfType(*call->getCalledFunction(), depth - 1)) return size;
+  return nullptr;
+}
+
+void markPoolFunction(Function &function, const PoolFunction &row) {
+  Value *operand = row.operand < function.arg_size() ? function.getArg(row.operand) : nullptr;
+  if (row.operand == kSizeOfType) operand = sizeOfType(function);
+  if (!operand || operand->getType()->isPointerTy() != (row.role == Role::Gives)) return;
+  if (row.role == Role::Gives) {
+    // The block's death is charged to the caller's site.
+    function.removeFnAttr(Attribute::AlwaysInline);
+    function.addFnAttr(Attribute::NoInline);
+  }
+  Value *isPerWorker = ConstantInt::get(Type::getInt32Ty(function.getContext()), row.isPerWorker ? 1 : 0);
+  bracket(
+      function,
+      [&](IRBuilderBase &builder) {
+        if (row.role == Role::Gives) callRuntime(builder, "pool_give", {operand, isPerWorker});
+        callRuntime(builder, "pool_enter", {isPerWorker});
+      },
+      [&](IRBuilderBase &builder, Value *block) {
+        callRuntime(builder, "pool_leave", {isPerWorker});
+        if (row.role == Role::Takes && block) callRuntime(builder, "pool_take", {block, operand});
+      });
+}
+
+void markRelease(Function &function) {
+  Value *hadParallelOwner = nullptr;
+  bracket(
+      function,
+      [&](IRBuilderBase &builder) {
+        // The two counts follow the pointer to the virtual table.
+        Value *counts = builder.CreatePtrAdd(function.getArg(0), builder.getInt64(sizeof(void *)));
+        hadParallelOwner = callRuntime(builder, "release_begin", {counts, builder.getInt64(2 * sizeof(int))},
+                                       builder.getInt32Ty());
+      },
+      [&](IRBuilderBase &builder, Value *) { callRuntime(builder, "release_end", {hadParallelOwner}); });
+}
+
+/// Each thread constructs its copy of a variable, and then registers the destructor.
+void markThreadLocalContainer(CallBase &call) {
+  if (call.getCalledOperand()->getName() != "__cxa_thread_atexit") return;
+  auto *variable = dyn_cast<GlobalVariable>(call.getArgOperand(1));
+  if (!variable || !variable->isThreadLocal()) return;
+  // What that leads to has other owners.
+  if (call.getArgOperand(0)->getName().contains("shared_ptr")) return;
+  IRBuilder<> builder(&call);
+  callRuntime(builder, "thread_local_container",
+              {builder.CreateThreadLocalAddress(variable),
+               builder.getInt64(call.getDataLayout().getTypeAllocSize(variable->getValueType()))});
+}
+
+void markThreadLocalBlock(StoreInst &store) {
+  auto *call = dyn_cast<CallBase>(store.getValueOperand());
+  if (!call || !call->hasFnAttr(Attribute::AllocSize) || !call->getType()->isPointerTy()) return;
+  const auto *variable = dyn_cast<GlobalVariable>(getUnderlyingObject(store.getPointerOperand()));
+  if (!variable || !variable->isThreadLocal()) return;
+  IRBuilder<> builder(&store);
+  callRuntime(builder, "thread_local_block", {call});
+}
+
+} // namespace
+
+void markOwnership(Function &function) {
+  for (Instruction &instruction : instructions(function)) {
+    if (auto *call = dyn_cast<CallBase>(&instruction)) markThreadLocalContainer(*call);
+    if (auto *store = dyn_cast<StoreInst>(&instruction)) markThreadLocalBlock(*store);
+  }
+  const StringRef name = function.getName();
+  if (const PoolFunction *row = poolFunctionFor(function))
+    markPoolFunction(function, *row);
+  else if (name.starts_with("_ZNSt16_Sp_counted_base") && name.ends_with("_releaseEv"))
+    markRelease(function);
+}
+
+} // namespace spawnsan

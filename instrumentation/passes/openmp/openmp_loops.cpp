@@ -1,0 +1,213 @@
+// Clang asks the runtime for whole chunks of a loop, and tells it nothing of a simd loop. This marks each
+// iteration, where the loop's index is advanced.
+#include "instrumentation/passes/ir/marker_calls.h"
+#include "instrumentation/passes/ir/private_locals.h"
+#include "instrumentation/passes/ir/runtime_calls.h"
+#include "instrumentation/passes/openmp/openmp_lowering.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
+
+namespace spawnsan {
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace {
+
+/// The four variables through which the runtime hands out a chunk: is-last, lower, upper and stride.
+ArrayRef<Use> chunkVariablesOf(Instruction &instruction) {
+  const StringRef name = calleeName(instruction);
+  if (name.starts_with("__kmpc_for_static_init_")) return {instruction.op_begin() + 3, 4};
+  if (name.starts_with("__kmpc_dispatch_next_")) return {instruction.op_begin() + 2, 4};
+  return {};
+}
+
+SmallVector<StoreInst *> incrementsOf(Value &index) {
+  SmallVector<StoreInst *> increments;
+  for (User *user : index.users())
+    if (match(user, m_Store(m_Add(m_Load(m_Specific(&index)), m_Value()), m_Specific(&index))))
+      increments.push_back(cast<StoreInst>(user));
+  return increments;
+}
+
+bool startsAtConstant(Value &index) {
+  return any_of(index.users(),
+                [&](User *user) { return match(user, m_Store(m_ConstantInt(), m_Specific(&index))); });
+}
+
+bool isVectorised(const Loop &loop) { return getBooleanLoopAttribute(&loop, "llvm.loop.vectorize.enable"); }
+
+bool allowsAnyLength(const Loop &loop) {
+  return findOptionMDForLoop(&loop, "llvm.loop.parallel_accesses") != nullptr;
+}
+
+/// All that Clang makes of `ordered simd` is a call.
+bool hasOrderedRegion(const Loop &loop) {
+  return any_of(loop.blocks(), [](BasicBlock *block) {
+    return any_of(*block, [](Instruction &call) { return calleeName(call).starts_with("__captured_stmt"); });
+  });
+}
+
+/// A marked loop cannot be vectorised, and the optimiser warns of one that was meant to be.
+void dropVectorHints(Loop &loop) {
+  loop.setLoopID(makePostTransformationMetadata(loop.getHeader()->getContext(), loop.getLoopID(),
+                                                {"llvm.loop.vectorize.", "llvm.loop.parallel_accesses"}, {}));
+}
+
+class LoopMarker {
+public:
+  LoopMarker(Function &function, const SourceFacts &facts)
+      : function_(function), facts_(facts), builder_(function.getContext()) {}
+
+  void run(SimdLoops simdLoops) {
+    for (Instruction &instruction : instructions(function_)) {
+      if (const ArrayRef<Use> variables = chunkVariablesOf(instruction); !variables.empty())
+        addIndicesOf(instruction, variables);
+      else if (auto *local = dyn_cast<AllocaInst>(&instruction); local && factsOf(*local).isOpenMpIndex)
+        indices_.insert(local);
+    }
+    if (indices_.empty()) return;
+    const LoopInfo loops{DominatorTree(function_)};
+    for (const Loop *loop : loops.getLoopsInPreorder()) addIndexIfInnerSimd(*loop);
+    for (AllocaInst *index : indices_) {
+      for (StoreInst *increment : incrementsOf(*index)) {
+        Loop *loop = loops.getLoopFor(increment->getParent());
+        if (!loop) continue; // Its body never ends.
+        if (!startsAtConstant(*index))
+          markSharedLoop(*loop, *increment);
+        else if (simdLoops == SimdLoops::Marked && (isVectorised(*loop) || allowsAnyLength(*loop)))
+          markSimdLoop(*loop, *increment, *index);
+      }
+    }
+  }
+
+private:
+  [[nodiscard]] VariableFacts factsOf(const AllocaInst &local) const {
+    return facts_.variable(declarationOf(local)).value_or(VariableFacts());
+  }
+
+  /// The index of `sections` has no declaration, so this follows the chunk's lower bound to it.
+  void addIndicesOf(Instruction &request, ArrayRef<Use> variables) {
+    for (Value *variable : variables)
+      if (auto *local = dyn_cast<AllocaInst>(variable)) unchecked(local);
+    Value *lower = variables[1];
+    bool isFound = false;
+    for (User *load : lower->users()) {
+      for (User *user : load->users()) {
+        auto *store = dyn_cast<StoreInst>(user);
+        auto *index = store ? dyn_cast<AllocaInst>(store->getPointerOperand()) : nullptr;
+        if (!index || incrementsOf(*index).empty()) continue;
+        indices_.insert(index);
+        isFound = true;
+      }
+    }
+    if (isFound) return;
+    builder_.SetInsertPoint(&request);
+    callRuntime(builder_, "openmp_unchecked", builder_.CreateGlobalString("an OpenMP loop of this form"));
+  }
+
+  /// Clang forgets the declarations inside an OpenMP loop, so the index of a simd loop there has none. The
+  /// program's own loops differ in that they must make progress.
+  void addIndexIfInnerSimd(const Loop &loop) {
+    if (!loop.getParentLoop() || !loop.getLoopLatch() || !(isVectorised(loop) || allowsAnyLength(loop)) ||
+        hasMustProgress(&loop))
+      return;
+    for (Instruction &instruction : *loop.getLoopLatch())
+      if (auto *index = dyn_cast_or_null<AllocaInst>(getLoadStorePointerOperand(&instruction));
+          index && declarationOf(*index) == 0 && is_contained(incrementsOf(*index), &instruction))
+        indices_.insert(index);
+  }
+
+  void moveToStartOf(const Loop &loop) {
+    builder_.SetInsertPoint(loop.getLoopPredecessor()->getTerminator());
+    builder_.SetCurrentDebugLocation(loop.getStartLoc());
+  }
+
+  void markSharedLoop(Loop &loop, StoreInst &increment) {
+    builder_.SetInsertPoint(&increment);
+    callRuntime(builder_, "openmp_iteration", {});
+    if (!isVectorised(loop)) return;
+    moveToStartOf(loop);
+    callRuntime(builder_, "openmp_shared_simd", {});
+    dropVectorHints(loop);
+  }
+
+  void markSimdLoop(Loop &loop, StoreInst &increment, AllocaInst &index) {
+    builder_.SetInsertPoint(&increment);
+    callRuntime(builder_, "simd_next", {});
+    // Clang makes the copies that clauses call for after it makes the index.
+    for (AllocaInst *local : outerLocalsOf(loop)) {
+      if (local == &index) continue;
+      if (!local->isStaticAlloca() || local->comesBefore(&index) || !factsOf(*local).name.empty()) {
+        keepChecked(*local, loop);
+      } else if (!marksIfPrivate(*local)) {
+        builder_.SetInsertPoint(&increment);
+        callRuntime(builder_, "simd_private",
+                    {local, builder_.getInt64(*local->getAllocationSize(local->getDataLayout()))});
+      }
+    }
+    moveToStartOf(loop);
+    callRuntime(builder_, "simd_begin",
+                builder_.getInt32(allowsAnyLength(loop) && !hasOrderedRegion(loop) ? 1 : 0));
+    dropVectorHints(loop);
+    // A jump cannot leave the loop, and an exception ends the program.
+    for (BasicBlock *exit : successors(loop.getHeader())) {
+      if (loop.contains(exit)) continue;
+      builder_.SetInsertPoint(exit, exit->getFirstInsertionPt());
+      builder_.SetCurrentDebugLocation(loop.getStartLoc());
+      callRuntime(builder_, "simd_end", {});
+    }
+  }
+
+  /// Other passes drop the checks of memory that reaches no spawn.
+  void keepChecked(AllocaInst &local, const Loop &loop) {
+    moveToStartOf(loop);
+    Type *type = local.getAllocatedType();
+    if (type->isPointerTy()) callRuntime(builder_, "simd_shared", builder_.CreateLoad(type, &local));
+    if (type->isAggregateType() || isWrittenIn(loop, local)) callRuntime(builder_, "simd_shared", &local);
+  }
+
+  /// Those that the loop uses, and that are not born in it.
+  static SmallVector<AllocaInst *> outerLocalsOf(const Loop &loop) {
+    SmallSetVector<AllocaInst *, 16> locals;
+    for (BasicBlock *block : loop.blocks())
+      for (Instruction &instruction : *block)
+        for (Value *operand : instruction.operands())
+          if (auto *local = dyn_cast<AllocaInst>(getUnderlyingObject(operand, /*MaxLookup=*/0)))
+            locals.insert(local);
+    locals.remove_if([&](AllocaInst *local) {
+      return loop.contains(local) || any_of(local->users(), [&](User *user) {
+               return isa<LifetimeIntrinsic>(user) && loop.contains(cast<Instruction>(user));
+             });
+    });
+    return SmallVector<AllocaInst *>(locals.getArrayRef());
+  }
+
+  static bool isWrittenIn(const Loop &loop, const AllocaInst &local) {
+    return any_of(loop.blocks(), [&](BasicBlock *block) {
+      return any_of(*block, [&](Instruction &instruction) {
+        return instruction.mayWriteToMemory() && any_of(instruction.operands(), [&](Value *operand) {
+                 return getUnderlyingObject(operand, /*MaxLookup=*/0) == &local;
+               });
+      });
+    });
+  }
+
+  Function &function_;
+  const SourceFacts &facts_;
+  IRBuilder<> builder_;
+  SmallSetVector<AllocaInst *, 4> indices_;
+};
+
+} // namespace
+
+void markOpenMpLoops(Function &function, const SourceFacts &facts, SimdLoops simdLoops) {
+  LoopMarker(function, facts).run(simdLoops);
+}
+
+} // namespace spawnsan

@@ -1,0 +1,50 @@
+#include "instrumentation/passes/optimise/inert_spawns.h"
+
+#include "instrumentation/passes/ir/rules.h"
+#include "instrumentation/passes/ir/runtime_calls.h"
+#include "instrumentation/passes/optimise/call_effects.h"
+#include "instrumentation/passes/outline/sync_markers.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+namespace spawnsan {
+using namespace llvm;
+
+namespace {
+
+/// A run that spawns nothing is incomplete, so the runtime must still hear of one.
+void reportFirstSpawn(Instruction &position) {
+  IRBuilder<> builder(&position);
+  Value *flag =
+      position.getModule()->getOrInsertGlobal((kRuntimePrefix + "has_spawned").str(), builder.getInt8Ty());
+  Value *isFirst = builder.CreateIsNull(builder.CreateLoad(builder.getInt8Ty(), flag));
+  builder.SetInsertPoint(
+      SplitBlockAndInsertIfThen(isFirst, &position, /*Unreachable=*/false,
+                                MDBuilder(builder.getContext()).createUnlikelyBranchWeights()));
+  preservingMost(callRuntime(builder, "first_spawn", {}));
+}
+
+} // namespace
+
+void dropInertSpawns(Module &module) {
+  SmallVector<Instruction *> hooks;
+  for (Function &function : module)
+    if (effectOf(function) == Effect::None)
+      copy_if(make_pointer_range(instructions(function)), std::back_inserter(hooks),
+              [](const Instruction *instruction) { return isSpawnHook(*instruction); });
+
+  for (Instruction *hook : hooks) {
+    const bool isDetach = isRuntimeCall(*hook, "detach");
+    if (isDetach) {
+      noteUse(Rule::InertSpawn, *hook);
+      reportFirstSpawn(*hook);
+    }
+    IRBuilder<> builder(hook);
+    if (!isRuntimeCall(*hook, "child_end")) setHasChildren(builder, hook->getOperand(0), isDetach);
+    hook->eraseFromParent();
+  }
+}
+
+} // namespace spawnsan

@@ -1,0 +1,216 @@
+#include "instrumentation/passes/outline/outlining.h"
+
+#include "instrumentation/passes/ir/marker_calls.h"
+#include "instrumentation/passes/ir/marks.h"
+#include "instrumentation/passes/ir/runtime_calls.h"
+#include "instrumentation/passes/outline/extraction.h"
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/EHPersonalities.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+namespace spawnsan {
+using namespace llvm;
+
+namespace {
+
+bool isLoop(const CallBase &begin) { return isMarker(begin, Marker::LoopBegin); }
+
+SmallVector<CallBase *> markersOfTask(Function &function, Marker marker, std::uint64_t number) {
+  auto calls = markersIn(function, marker);
+  erase_if(calls, [&](CallBase *call) { return taskNumber(*call) != number; });
+  return calls;
+}
+
+BlockSet blocksOf(Function &function, Marker marker, std::uint64_t number) {
+  BlockSet blocks;
+  for (CallBase *call : markersOfTask(function, marker, number)) blocks.insert(call->getParent());
+  return blocks;
+}
+
+Extent extentFrom(BasicBlock *entry, std::uint64_t number) {
+  const BlockSet exits = blocksOf(*entry->getParent(), Marker::TaskEnd, number);
+  return {entry, exits.empty() ? nullptr : exits.front(),
+          blocksOf(*entry->getParent(), Marker::TaskUnwind, number)};
+}
+
+BasicBlock *firstBlockOf(CallBase &begin) { return begin.getParent()->getTerminator()->getSuccessor(0); }
+
+/// Spawns come before loops, so that a loop knows which variables a spawn can reach.
+SmallVector<CallBase *> outermostTasks(Function &function) {
+  SmallVector<CallBase *> spawns;
+  SmallVector<CallBase *> loops;
+  DenseSet<BasicBlock *> inner;
+  for (BasicBlock *block : ReversePostOrderTraversal<Function *>(&function)) {
+    for (Instruction &instruction : *block) {
+      if (inner.contains(block) ||
+          !(isMarker(instruction, Marker::TaskBegin) || isMarker(instruction, Marker::LoopBegin)))
+        continue;
+      auto &begin = cast<CallBase>(instruction);
+      (isLoop(begin) ? loops : spawns).push_back(&begin);
+      const Extent extent = extentFrom(firstBlockOf(begin), taskNumber(begin));
+      inner.insert(extent.blocks.begin(), extent.blocks.end());
+    }
+  }
+  spawns.append(loops);
+  return spawns;
+}
+
+/// The parent waits for a loop, so a variable that nothing else can reach, and that the loop only reads,
+/// stays as it is and cannot race there.
+void passUnchangingVariablesByValue(const Extent &loop, CallBase &begin) {
+  for (Instruction &instruction : begin.getFunction()->getEntryBlock()) {
+    auto *local = dyn_cast<AllocaInst>(&instruction);
+    if (!local) continue;
+    SmallVector<LoadInst *> loads;
+    const bool staysUnchanged = all_of(local->users(), [&](User *user) {
+      const bool isInLoop = !loop.isParents(cast<Instruction>(user)->getParent());
+      if (auto *load = dyn_cast<LoadInst>(user);
+          load && load->isSimple() && load->getType() == local->getAllocatedType()) {
+        if (isInLoop) loads.push_back(load);
+        return true;
+      }
+      auto *store = dyn_cast<StoreInst>(user);
+      return !isInLoop &&
+             (store ? store->getValueOperand() != local : isa<LifetimeIntrinsic>(user) || Mark::of(*user));
+    });
+    if (!staysUnchanged || loads.empty()) continue;
+    Value *value = IRBuilder<>(&begin).CreateLoad(local->getAllocatedType(), local, local->getName());
+    for (LoadInst *load : loads) {
+      load->replaceAllUsesWith(value);
+      load->eraseFromParent();
+    }
+  }
+}
+
+/// Returns the exception that reaches the helper's unwind exit, or null if none can.
+Value *exceptionAtExit(const Helper &helper, IRBuilder<> &builder) {
+  if (pred_empty(helper.unwindExit)) return nullptr;
+  AllocaInst *slot = addLocal(*helper.function, builder.getPtrTy(), "exception");
+  for (BasicBlock &block : *helper.function) {
+    if (!block.isLandingPad()) continue;
+    builder.SetInsertPoint(&block, block.getFirstInsertionPt());
+    builder.CreateStore(builder.CreateExtractValue(block.getLandingPadInst(), 0), slot);
+  }
+  builder.SetInsertPoint(helper.unwindExit->getTerminator());
+  const WeakTrackingVH exception = builder.CreateLoad(builder.getPtrTy(), slot);
+  // Left in memory, it would be shared with the helper's own children, which take copies of its landing pads.
+  DominatorTree dominators(*helper.function);
+  PromoteMemToReg(slot, dominators);
+  return exception;
+}
+
+/// A `resume` will not do, since the search for a handler has already stopped in this frame.
+void passExceptionsOn(const Helper &helper) {
+  IRBuilder<> builder(helper.function->getContext());
+  if (Value *exception = exceptionAtExit(helper, builder))
+    callFunction(builder, "_Unwind_Resume_or_Rethrow", builder.getInt32Ty(), exception);
+}
+
+void keepExceptionsForSync(const Helper &helper) {
+  const Function &function = *helper.function;
+  if (!function.hasPersonalityFn() ||
+      classifyEHPersonality(function.getPersonalityFn()) != EHPersonality::GNU_CXX)
+    return passExceptionsOn(helper);
+  IRBuilder<> builder(helper.function->getContext());
+  if (Value *exception = exceptionAtExit(helper, builder)) {
+    callRuntime(builder, "child_threw", {function.getArg(0), exception});
+    ReplaceInstWithInst(helper.unwindExit->getTerminator(), BranchInst::Create(helper.exit));
+  }
+}
+
+class Outliner {
+public:
+  explicit Outliner(const SourceFacts &facts) : facts_(facts) {}
+
+  Outlined run(Function &root) {
+    result_.functions.push_back(&root);
+    // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile
+    for (std::size_t next = 0; next < result_.functions.size(); ++next) {
+      Function &function = *result_.functions[next];
+      for (CallBase *begin : outermostTasks(function)) outline(*begin);
+      for (const Marker marker :
+           {Marker::DetachHere, Marker::TaskResult, Marker::TaskUnwind, Marker::TaskEnd})
+        for (CallBase *call : markersIn(function, marker)) call->eraseFromParent();
+      EliminateUnreachableBlocks(function);
+    }
+    return std::move(result_);
+  }
+
+private:
+  void outline(CallBase &begin) {
+    const std::uint64_t number = taskNumber(begin);
+    BasicBlock *first = firstBlockOf(begin);
+    begin.replaceAllUsesWith(ConstantInt::getTrue(begin.getContext()));
+    ConstantFoldTerminator(first);
+    // An entry with a block of its own before it gives the parent a place for what it keeps.
+    const Extent whole = extentFrom(first->splitBasicBlock(first->getFirstInsertionPt()), number);
+    const BlockSet detaches = blocksOf(*begin.getFunction(), Marker::DetachHere, number);
+
+    if (isLoop(begin)) {
+      outlineLoop(whole, begin);
+    } else if (detaches.empty()) {
+      outlineChild(whole, TaskKind::Statement, begin.getArgOperand(0), begin.getDebugLoc());
+    } else if (const Extent child = extentFrom(detaches.front(), number);
+               child.privateLocals(facts_) == whole.privateLocals(facts_)) {
+      outlineChild(child, TaskKind::Call, begin.getArgOperand(0), begin.getDebugLoc());
+    } else {
+      outlineStage(whole, begin);
+    }
+    eraseCall(begin);
+  }
+
+  Spawn &outlineChild(const Extent &extent, TaskKind kind, Value *region, const DebugLoc &location) {
+    const Helper helper = extract(extent, kind, region, location, facts_);
+    keepExceptionsForSync(helper);
+    result_.functions.push_back(helper.function);
+    return result_.spawns.emplace_back(Spawn{helper.call});
+  }
+
+  void outlineLoop(const Extent &body, CallBase &begin) {
+    passUnchangingVariablesByValue(body, begin);
+    CallBase *index = markersOfTask(*begin.getFunction(), Marker::LoopIndex, taskNumber(begin)).front();
+    index->moveBefore(&begin);
+    Spawn &spawn = outlineChild(body, TaskKind::Iteration, begin.getArgOperand(0), begin.getDebugLoc());
+    spawn.index = index;
+    spawn.count = begin.getArgOperand(2);
+    spawn.grainSize = begin.getArgOperand(3);
+  }
+
+  void outlineStage(const Extent &whole, CallBase &begin) {
+    const Helper stage = extract(whole, TaskKind::Stage, begin.getArgOperand(0), begin.getDebugLoc(), facts_);
+    BlockSet unwindExits;
+    unwindExits.insert(stage.unwindExit);
+    // Keeps the block from being deleted while only the child leads to it.
+    BasicBlock &entry = stage.function->getEntryBlock();
+    BasicBlock *first = entry.getSingleSuccessor();
+    ReplaceInstWithInst(entry.getTerminator(), BranchInst::Create(first, stage.unwindExit,
+                                                                  ConstantInt::getTrue(begin.getContext())));
+    outlineChild(
+        {blocksOf(*stage.function, Marker::DetachHere, taskNumber(begin)).front(), stage.exit, unwindExits},
+        TaskKind::Call, stage.function->getArg(0), stage.exit->getTerminator()->getDebugLoc());
+    ConstantFoldTerminator(&entry);
+    passExceptionsOn(stage);
+    result_.functions.push_back(stage.function);
+
+    if (auto *invoke = dyn_cast<InvokeInst>(&begin)) {
+      BasicBlock *from = stage.call->getParent();
+      changeToInvokeAndSplitBasicBlock(stage.call, invoke->getUnwindDest());
+      for (PHINode &merge : invoke->getUnwindDest()->phis())
+        merge.addIncoming(merge.getIncomingValueForBlock(invoke->getParent()), from);
+    }
+  }
+
+  const SourceFacts &facts_;
+  Outlined result_;
+};
+
+} // namespace
+
+Outlined outlineTasks(Function &function, const SourceFacts &facts) { return Outliner(facts).run(function); }
+
+} // namespace spawnsan

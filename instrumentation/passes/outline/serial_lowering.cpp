@@ -1,0 +1,81 @@
+#include "instrumentation/passes/outline/serial_lowering.h"
+
+#include "instrumentation/passes/ir/marker_calls.h"
+#include "instrumentation/passes/ir/runtime_calls.h"
+#include "instrumentation/passes/outline/sync_markers.h"
+#include "runtime/support/sync_region.h"
+
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+namespace spawnsan {
+using namespace llvm;
+
+namespace {
+
+void wrapInLoop(const Spawn &spawn) {
+  CallInst *call = spawn.call;
+  BasicBlock *before = call->getParent();
+  BasicBlock *body = before->splitBasicBlock(call, "iteration");
+  BasicBlock *after = body->splitBasicBlock(call->getNextNode());
+  IRBuilder<> builder(before->getTerminator());
+  ReplaceInstWithInst(before->getTerminator(),
+                      BranchInst::Create(body, after, builder.CreateIsNotNull(spawn.count)));
+
+  builder.SetInsertPoint(call);
+  PHINode *index = builder.CreatePHI(builder.getInt64Ty(), 2);
+  builder.SetInsertPoint(body->getTerminator());
+  Value *next = builder.CreateNUWAdd(index, builder.getInt64(1));
+  ReplaceInstWithInst(body->getTerminator(),
+                      BranchInst::Create(body, after, builder.CreateICmpNE(next, spawn.count)));
+  index->addIncoming(builder.getInt64(0), before);
+  index->addIncoming(next, body);
+  spawn.index->replaceAllUsesWith(index);
+  spawn.index->eraseFromParent();
+}
+
+class SerialLowering {
+public:
+  explicit SerialLowering(Mode mode) : checks_(mode == Mode::Check) {}
+
+  void lower(const Spawn &spawn) const {
+    if (spawn.index) wrapInLoop(spawn);
+    IRBuilder<> builder(spawn.call);
+    Value *region = spawn.call->getArgOperand(0);
+    if (!checks_) return setHasChildren(builder, region, true);
+    callRuntime(builder, "detach", region);
+    builder.SetInsertPoint(spawn.call->getParent(), std::next(spawn.call->getIterator()));
+    callRuntime(builder, "child_end", region);
+  }
+
+  void lowerSyncs(Function &function) const {
+    replaceSyncMarkers(function, [this](Instruction *position, Value *region) { join(position, region); });
+    for (const auto &[marker, hook] :
+         {std::pair{Marker::InletBegin, "inlet_begin"}, {Marker::InletEnd, "inlet_end"}}) {
+      for (CallBase *call : markersIn(function, marker)) {
+        IRBuilder<> builder(call);
+        if (checks_) callRuntime(builder, hook, SmallVector<Value *>(call->args()));
+        call->eraseFromParent();
+      }
+    }
+  }
+
+private:
+  void join(Instruction *position, Value *region) const {
+    IRBuilder<> builder(position);
+    if (!checks_) return setHasChildren(builder, region, false);
+    // Made conditional only as checks are lowered, so that until then every path through a sync shows it.
+    callRuntime(builder, "join", region);
+  }
+
+  bool checks_;
+};
+
+} // namespace
+
+void lowerSerially(const Outlined &outlined, Mode mode) {
+  const SerialLowering lowering(mode);
+  for (const Spawn &spawn : outlined.spawns) lowering.lower(spawn);
+  for (Function *function : outlined.functions) lowering.lowerSyncs(*function);
+}
+
+} // namespace spawnsan

@@ -1,0 +1,83 @@
+#include "instrumentation/passes/parallel/migration.h"
+
+#include "instrumentation/passes/ir/runtime_calls.h"
+#include "runtime/scheduler/abi.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+namespace spawnsan {
+using namespace llvm;
+
+namespace {
+
+/// The optimiser still reuses such a result, but not across a call that it cannot see into.
+MemoryEffects dependsOnThread() { return MemoryEffects::inaccessibleMemOnly(ModRefInfo::Ref); }
+
+/// Code generation also takes the thread's address for a constant, so only a real call will do.
+Function *makeAccessor(GlobalValue &variable) {
+  Function *accessor =
+      Function::Create(FunctionType::get(variable.getType(), false), Function::InternalLinkage,
+                       variable.getName() + ".address", variable.getParent());
+  accessor->setMemoryEffects(dependsOnThread());
+  for (const auto kind :
+       {Attribute::NoInline, Attribute::NoBuiltin, Attribute::NoUnwind, Attribute::WillReturn})
+    accessor->addFnAttr(kind);
+  IRBuilder<> builder(BasicBlock::Create(variable.getContext(), "entry", accessor));
+  builder.CreateRet(builder.CreateThreadLocalAddress(&variable));
+  return accessor;
+}
+
+void refetchThreadLocals(Module &module) {
+  SmallVector<IntrinsicInst *> fetches;
+  for (Function &function : module)
+    for (Instruction &instruction : instructions(function))
+      if (auto *call = dyn_cast<IntrinsicInst>(&instruction);
+          call && call->getIntrinsicID() == Intrinsic::threadlocal_address)
+        fetches.push_back(call);
+
+  DenseMap<Value *, Function *> accessors;
+  for (IntrinsicInst *fetch : fetches) {
+    Function *&accessor = accessors[fetch->getArgOperand(0)];
+    if (!accessor) accessor = makeAccessor(*cast<GlobalValue>(fetch->getArgOperand(0)));
+    fetch->replaceAllUsesWith(IRBuilder<>(fetch).CreateCall(accessor));
+    fetch->eraseFromParent();
+  }
+}
+
+/// glibc declares these `const`.
+void refetchThreadQueries(Module &module) {
+  for (const StringRef name : {"__errno_location", "__h_errno_location", "pthread_self"}) {
+    Function *query = module.getFunction(name);
+    if (!query) continue;
+    query->setMemoryEffects(dependsOnThread());
+    for (User *user : query->users())
+      if (auto *call = dyn_cast<CallBase>(user); call && call->getCalledOperand() == query)
+        call->setMemoryEffects(dependsOnThread());
+  }
+}
+
+void rethrowWithoutSharing(Module &module) {
+  Function *rethrow = module.getFunction("__cxa_rethrow");
+  if (!rethrow || !rethrow->isDeclaration()) return;
+  rethrow->setName(kRuntimePrefix + "rethrow_handled");
+}
+
+void probeLargeFrames(Function &function) {
+  if (function.isDeclaration() || function.hasFnAttribute("probe-stack")) return;
+  function.addFnAttr("probe-stack", "inline-asm");
+  function.addFnAttr("stack-probe-size", utostr(scheduler::kStackProbeInterval));
+}
+
+} // namespace
+
+void prepareForMigration(Module &module) {
+  refetchThreadLocals(module);
+  refetchThreadQueries(module);
+  rethrowWithoutSharing(module);
+  for (Function &function : module) probeLargeFrames(function);
+}
+
+} // namespace spawnsan

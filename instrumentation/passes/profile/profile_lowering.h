@@ -1,0 +1,19 @@
+// Adds the calls that tell the profiler of spawns and syncs: see detector/span/hooks/abi.h.
+#pragma once
+
+#include "instrumentation/passes/outline/outlining.h"
+
+namespace spawnsan {
+
+// The hooks' counters are null until countInstructions() has made them.
+inline constexpr llvm::StringLiteral kSpawnHook = "profile_spawn";
+inline constexpr llvm::StringLiteral kLoopHook = "profile_loop";
+inline constexpr llvm::StringLiteral kSyncHook = "profile_sync";
+
+/// Takes values that must be computed by then. countInstructions() removes it.
+inline constexpr llvm::StringLiteral kPin = "spawnsan.pin";
+
+/// Comes before lowerSerially(), which does the rest.
+void addProfileHooks(const Outlined &outlined);
+
+} // namespace spawnsan

@@ -1,0 +1,181 @@
+#include "instrumentation/passes/witness/witness_steps.h"
+
+#include "detector/witness/abi.h"
+#include "instrumentation/passes/ir/marks.h"
+#include "instrumentation/passes/ir/runtime_calls.h"
+#include "instrumentation/passes/ir/site_tables.h"
+#include "instrumentation/passes/ir/task_kind.h"
+
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+namespace spawnsan {
+using namespace llvm;
+using witness::StepKind;
+using witness::ValueType;
+
+namespace {
+
+enum class LockUse : std::uint8_t {
+  None,
+  Takes, ///< Has failed if it returns a number other than zero.
+  Tries,
+  Guards, ///< Has taken the lock only if it returns a number other than zero.
+  Holds,  ///< For the time of the call.
+  Releases,
+};
+
+LockUse lockUseOf(StringRef name) {
+  if (any_of(std::array{"pthread_mutex_", "pthread_rwlock_", "pthread_spin_", "mtx_"},
+             [&](StringRef prefix) { return name.consume_front(prefix); })) {
+    if (name == "unlock") return LockUse::Releases;
+    if (name.ends_with("lock")) return name.starts_with("try") ? LockUse::Tries : LockUse::Takes;
+    return LockUse::None;
+  }
+  return StringSwitch<LockUse>(name)
+      .Cases("__spawnsan_cilk5_lock", "flockfile", "__cilksan_acquire_lock", "__cilksan_begin_atomic",
+             LockUse::Takes)
+      .Cases("__spawnsan_cilk5_unlock", "funlockfile", "__cilksan_release_lock", "__cilksan_end_atomic",
+             LockUse::Releases)
+      .Case("__cxa_guard_acquire", LockUse::Guards)
+      .Cases("__cxa_guard_release", "__cxa_guard_abort", LockUse::Releases)
+      .Cases("pthread_once", "call_once", LockUse::Holds)
+      .Default(LockUse::None);
+}
+
+ValueType typeAccessedBy(Instruction &access) {
+  const Type *type = isa<LoadInst, StoreInst>(access) ? getLoadStoreType(&access) : nullptr;
+  if (type && type->isIntegerTy()) return ValueType::Integer;
+  return type && (type->isFloatTy() || type->isDoubleTy()) ? ValueType::Floating : ValueType::Other;
+}
+
+/// As the source of a copy, an argument that is passed by value, or a lane of a gather or a scatter.
+bool sharesInstruction(Mark mark) {
+  Instruction *next = mark.call->getNextNode();
+  while (!next->mayReadOrWriteMemory() && !next->isTerminator()) next = next->getNextNode();
+  if (const auto following = Mark::of(*next))
+    return following->kind == mark.kind || mark.kind == MarkKind::Read;
+  return mark.kind == MarkKind::Read && isa<CallBase>(next) && !isa<IntrinsicInst>(next);
+}
+
+Instruction *positionAfter(CallBase &call) {
+  auto *invoke = dyn_cast<InvokeInst>(&call);
+  return invoke ? SplitEdge(invoke->getParent(), invoke->getNormalDest())->getFirstNonPHI()
+                : call.getNextNode();
+}
+
+class StepHooks {
+public:
+  StepHooks(Function &function, SiteTables &tables)
+      : function_(function), tables_(tables), builder_(function.getContext()) {}
+
+  void run() {
+    for (Instruction *instruction : to_vector(make_pointer_range(instructions(function_)))) {
+      builder_.SetInsertPoint(instruction);
+      if (const auto mark = Mark::of(*instruction))
+        visit(*mark);
+      else if (auto *call = dyn_cast<CallBase>(instruction))
+        visit(*call);
+    }
+    if (taskKindOf(function_) == TaskKind::None) bracketBody();
+  }
+
+private:
+  Value *location() { return tables_.addressOf(tables_.location(*builder_.GetInsertPoint())); }
+  Value *null() { return ConstantPointerNull::get(builder_.getPtrTy()); }
+
+  void addStep(StepKind kind, Value *address, Value *size, ValueType type = ValueType::Other,
+               bool isShared = false) {
+    callRuntime(builder_, "witness_step",
+                {location(), builder_.getInt32(static_cast<unsigned>(kind)), address, size,
+                 builder_.getInt32(static_cast<unsigned>(type)), builder_.getInt32(isShared ? 1 : 0)});
+  }
+
+  void visit(Mark mark) {
+    const auto access = [&](StepKind kind) {
+      addStep(kind, mark.address(), mark.size(), typeAccessedBy(*mark.call->getNextNode()),
+              sharesInstruction(mark));
+    };
+    switch (mark.kind) {
+    case MarkKind::Read:
+      return access(StepKind::Read);
+    case MarkKind::Write:
+      return access(StepKind::Write);
+    case MarkKind::AtomicRead:
+      return access(StepKind::AtomicRead);
+    case MarkKind::AtomicWrite:
+      return access(StepKind::AtomicWrite);
+    case MarkKind::Death:
+      if (mark.constantSize() != 0) addStep(StepKind::Free, mark.address(), mark.size());
+      return;
+    case MarkKind::Birth:
+    case MarkKind::DynamicBirth:
+      callRuntime(builder_, "witness_birth", {mark.address(), mark.size()});
+      return;
+    default:
+      return;
+    }
+  }
+
+  void visit(CallBase &call) {
+    const Function *callee = call.getCalledFunction();
+    const StringRef name = callee ? callee->getName() : "";
+    if (call.getIntrinsicID() == Intrinsic::threadlocal_address || name == "__cilkrts_get_worker_number")
+      callRuntime(builder_, "witness_use_thread", {});
+    if (isa<IntrinsicInst>(call) || call.isInlineAsm()) return;
+    const bool takesPointer = !call.arg_empty() && call.getArgOperand(0)->getType() == builder_.getPtrTy();
+    const bool isReducersOrHeaps =
+        name.starts_with("__spawnsan_reducer") || name == "__spawnsan_frame_release";
+
+    if (name == "free" && takesPointer)
+      addStep(StepKind::Free, call.getArgOperand(0), builder_.getInt64(0));
+    else if (name == "_ZdlPvm" || name == "_ZdaPvm")
+      addStep(StepKind::Free, call.getArgOperand(0), call.getArgOperand(1));
+    else if (callee && !callee->isDeclarationForLinker())
+      callRuntime(builder_, "witness_call", location());
+    else if (!name.starts_with(kRuntimePrefix) || isReducersOrHeaps)
+      addStep(StepKind::Call, null(), builder_.getInt64(0));
+    if (const LockUse use = lockUseOf(name); use != LockUse::None && !call.isMustTailCall())
+      addLockHooks(call, use, takesPointer ? call.getArgOperand(0) : null(), name.ends_with("rdlock"));
+  }
+
+  void addLockHooks(CallBase &call, LockUse use, Value *lock, bool isShared) {
+    if (use != LockUse::Releases)
+      callRuntime(
+          builder_, "witness_lock",
+          {lock, builder_.getInt32(isShared ? 1 : 0), builder_.getInt32(use == LockUse::Tries ? 0 : 1)});
+    builder_.SetInsertPoint(positionAfter(call));
+    Value *isReleased = builder_.getInt1(use == LockUse::Releases || use == LockUse::Holds);
+    if (use == LockUse::Guards) isReleased = builder_.CreateIsNull(&call);
+    if ((use == LockUse::Takes || use == LockUse::Tries) && call.getType()->isIntegerTy())
+      isReleased = builder_.CreateIsNotNull(&call);
+    callRuntime(builder_, "witness_unlock", {lock, builder_.CreateZExt(isReleased, builder_.getInt32Ty())});
+  }
+
+  void bracketBody() {
+    builder_.SetInsertPoint(&*function_.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    Value *entered = callRuntime(builder_, "witness_enter", location(), builder_.getPtrTy());
+    for (BasicBlock &block : function_) {
+      if (!isa<ReturnInst>(block.getTerminator()) || block.getTerminatingMustTailCall()) continue;
+      builder_.SetInsertPoint(block.getTerminator());
+      callRuntime(builder_, "witness_leave", entered);
+    }
+  }
+
+  Function &function_;
+  SiteTables &tables_;
+  IRBuilder<> builder_;
+};
+
+} // namespace
+
+void addStepHooks(Module &module, const SourceFacts &facts) {
+  SiteTables tables(module, facts);
+  for (Function &function : module)
+    if (function.hasFnAttribute(kMarkedAttribute)) StepHooks(function, tables).run();
+  tables.finish();
+}
+
+} // namespace spawnsan
