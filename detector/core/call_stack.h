@@ -1,8 +1,8 @@
 // The shadow call stack, which compiled code pushes and pops.
 #pragma once
 
-#include "detector/core/hot_state.h"
 #include "detector/core/reservation.h"
+#include "runtime/abi/hot_state.h"
 
 #include <span>
 

@@ -1,7 +1,7 @@
 // What the detector tells the layer above it.
 #pragma once
 
-#include "detector/core/handle.h"
+#include "runtime/abi/handle.h"
 
 #include <cstddef>
 #include <string_view>

@@ -1,7 +1,7 @@
 // Where each live heap block starts, how large it is and which call allocated it.
 #pragma once
 
-#include "detector/core/handle.h"
+#include "runtime/abi/handle.h"
 
 #include <array>
 #include <map>

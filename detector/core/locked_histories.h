@@ -4,9 +4,9 @@
 // so cells can be copied freely; the collector frees lists.
 #pragma once
 
-#include "detector/core/hot_state.h"
 #include "detector/core/locksets.h"
 #include "detector/core/reachability.h"
+#include "runtime/abi/hot_state.h"
 
 #include <functional>
 #include <optional>

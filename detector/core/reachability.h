@@ -1,7 +1,7 @@
 // Refines the SP-bags for computations that are not series-parallel. Only the slow path asks.
 #pragma once
 
-#include "detector/core/handle.h"
+#include "runtime/abi/handle.h"
 
 #include <functional>
 

@@ -5,8 +5,8 @@
 // kElsewhere for it. So an inlined check looks only at the plane of its own size, and at one cell there.
 #pragma once
 
-#include "detector/core/hot_state.h"
 #include "detector/core/reservation.h"
+#include "runtime/abi/hot_state.h"
 
 #include <algorithm>
 #include <bit>

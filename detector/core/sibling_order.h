@@ -1,7 +1,7 @@
 // The order that dependences put among the children of one task.
 #pragma once
 
-#include "detector/core/task_events.h"
+#include "runtime/abi/events.h"
 
 #include <queue>
 #include <vector>

@@ -4,7 +4,7 @@
 // then a fill of HotState::parallel, and a find is one load from it, which compiled code can do inline.
 #pragma once
 
-#include "detector/core/hot_state.h"
+#include "runtime/abi/hot_state.h"
 
 #include <algorithm>
 #include <cstring>

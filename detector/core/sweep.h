@@ -1,7 +1,7 @@
 // The rule of SP-bags for cells without a conflict, one at a time and in bulk.
 #pragma once
 
-#include "detector/core/hot_state.h"
+#include "runtime/abi/hot_state.h"
 
 #include <span>
 

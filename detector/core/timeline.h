@@ -1,7 +1,7 @@
 // Sorts records into bags that need not be contiguous, and keeps HotState::parallel in step.
 #pragma once
 
-#include "detector/core/hot_state.h"
+#include "runtime/abi/hot_state.h"
 
 #include <algorithm>
 #include <cstring>

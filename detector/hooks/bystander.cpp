@@ -1,7 +1,7 @@
 #include "detector/hooks/bystander.h"
 
 #include "detector/core/call_stack.h"
-#include "detector/hooks/abi.h"
+#include "runtime/abi/check.h"
 
 #include <pthread.h>
 

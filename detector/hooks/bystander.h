@@ -1,7 +1,7 @@
 // Instrumented code needs a state to keep its records in, even on a thread that is not checked.
 #pragma once
 
-#include "detector/core/hot_state.h"
+#include "runtime/abi/hot_state.h"
 
 namespace spawnsan {
 

@@ -1,9 +1,9 @@
 // The hooks that follow the program's calls, spawns and syncs.
-#include "detector/hooks/abi_version.h"
 #include "detector/hooks/allocator.h"
 #include "detector/hooks/bystander.h"
 #include "detector/hooks/checker.h"
 #include "detector/hooks/process.h"
+#include "runtime/abi/version.h"
 
 #include <link.h>
 

@@ -1,6 +1,6 @@
 #include "detector/hooks/coverage.h"
 
-#include "detector/hooks/abi.h"
+#include "runtime/abi/check.h"
 
 #include <span>
 

@@ -3,8 +3,8 @@
 #include "detector/hooks/formats.h"
 #include "detector/hooks/initialisers.h"
 #include "detector/hooks/library_effects.h"
-#include "detector/hooks/library_types.h"
 #include "detector/hooks/memory_streams.h"
+#include "runtime/abi/library_types.h"
 
 #include <cerrno>
 #include <sys/mman.h>
@@ -51,5 +51,5 @@ void keepingErrno(auto effects) {
     va_end(rest);                                                                                            \
   }
 #define HARMLESS(names)
-#include "detector/hooks/library_calls.def"
+#include "runtime/abi/library_calls.def"
 // NOLINTEND

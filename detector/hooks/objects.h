@@ -2,9 +2,9 @@
 #pragma once
 
 #include "detector/core/detector.h"
-#include "detector/hooks/abi.h"
 #include "detector/hooks/thread_locals.h"
 #include "detector/report/model.h"
+#include "runtime/abi/check.h"
 
 #include <unordered_set>
 

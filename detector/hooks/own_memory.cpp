@@ -1,5 +1,5 @@
 // Where the linker sends this library's own allocations.
-#include "detector/hooks/libc.h"
+#include "runtime/platform/libc.h"
 
 extern "C" {
 void *__wrap_malloc(std::size_t size) { return __libc_malloc(size); }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "detector/core/heap_blocks.h"
-#include "detector/hooks/libc.h"
+#include "runtime/platform/libc.h"
 
 #include <deque>
 

@@ -6,8 +6,8 @@
 #pragma once
 
 #include "detector/core/findings.h"
-#include "detector/core/sites.h"
 #include "detector/report/model.h"
+#include "runtime/abi/sites.h"
 
 #include <map>
 #include <vector>

@@ -1,8 +1,8 @@
 // Turns handles back into places in the source.
 #pragma once
 
-#include "detector/core/hot_state.h"
 #include "detector/report/model.h"
+#include "runtime/abi/hot_state.h"
 
 namespace spawnsan {
 

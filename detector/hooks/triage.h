@@ -2,8 +2,8 @@
 #pragma once
 
 #include "detector/core/findings.h"
-#include "detector/core/hot_state.h"
 #include "detector/hooks/options.h"
+#include "runtime/abi/hot_state.h"
 
 #include <unordered_map>
 

@@ -17,6 +17,6 @@ target_link_libraries(spawnsan_profile PRIVATE spawnsan_openmp spawnsan_span)
 # A private C++ library, as in check mode: the profiler must neither run nor count the program's own code.
 target_link_options(spawnsan_profile PRIVATE
   -static-libstdc++ LINKER:--exclude-libs,ALL LINKER:-z,now,-z,defs,-z,nodelete
-  LINKER:--version-script=${PROJECT_SOURCE_DIR}/detector/hooks/exports.map
+  LINKER:--version-script=${PROJECT_SOURCE_DIR}/runtime/platform/exports.map
   LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=free)
 set_target_properties(spawnsan_profile PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${SPAWNSAN_LIBRARY_DIR})

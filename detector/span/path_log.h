@@ -5,7 +5,7 @@
 #pragma once
 
 #include "detector/core/reservation.h"
-#include "detector/span/tally.h"
+#include "runtime/abi/tally.h"
 
 #include <array>
 #include <span>

@@ -2,9 +2,9 @@
 // parallel. To the Meter, an outermost team is one child, whose path is set afresh for each strand.
 #pragma once
 
-#include "detector/core/task_events.h"
 #include "detector/span/meter.h"
 #include "detector/span/trail.h"
+#include "runtime/abi/events.h"
 
 #include <deque>
 #include <functional>

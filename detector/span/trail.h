@@ -1,7 +1,7 @@
 // The charges along a path that others may branch from at any point, as those of OpenMP tasks do.
 #pragma once
 
-#include "detector/span/tally.h"
+#include "runtime/abi/tally.h"
 
 #include <memory>
 #include <span>

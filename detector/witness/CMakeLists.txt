@@ -7,6 +7,6 @@ target_link_libraries(spawnsan_witness PRIVATE spawnsan_scheduler spawnsan_sched
 # A private C++ library, so that a program's instrumented operator new never runs inside a hook.
 target_link_options(spawnsan_witness PRIVATE
   -static-libstdc++ LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions LINKER:-z,now,-z,defs,-z,nodelete
-  LINKER:--version-script=${PROJECT_SOURCE_DIR}/detector/hooks/exports.map)
+  LINKER:--version-script=${PROJECT_SOURCE_DIR}/runtime/platform/exports.map)
 set_target_properties(spawnsan_witness PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${SPAWNSAN_LIBRARY_DIR} BUILD_RPATH_USE_ORIGIN ON)

@@ -1,6 +1,6 @@
 #include "detector/witness/clocks.h"
 
-#include "detector/hooks/libc.h"
+#include "runtime/platform/libc.h"
 
 #include <atomic>
 #include <cstdint>

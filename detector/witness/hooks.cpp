@@ -1,11 +1,11 @@
 // A program built in witness mode has the detector's library behind this one. Without a plan, that does all
 // the work and nothing is stolen. With one, it stands by.
-#include "detector/hooks/abi.h"
-#include "detector/hooks/libc.h"
 #include "detector/report/terminal.h"
 #include "detector/witness/clocks.h"
 #include "detector/witness/runs.h"
 #include "detector/witness/schedule_file.h"
+#include "runtime/abi/check.h"
+#include "runtime/platform/libc.h"
 #include "runtime/scheduler/failure.h"
 #include "runtime/scheduler/schedule.h"
 #include "runtime/scheduler/worker.h"

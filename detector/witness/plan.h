@@ -2,7 +2,7 @@
 #pragma once
 
 #include "detector/report/model.h"
-#include "detector/witness/step_kind.h"
+#include "runtime/abi/step_kind.h"
 
 #include <optional>
 #include <set>

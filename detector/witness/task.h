@@ -1,8 +1,8 @@
 // The tree of spawns. A task is the root, or one child with all its calls and continuations.
 #pragma once
 
-#include "detector/witness/abi.h"
 #include "detector/witness/plan.h"
+#include "runtime/abi/witness.h"
 
 #include <memory>
 

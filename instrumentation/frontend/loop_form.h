@@ -1,7 +1,7 @@
 // Takes a cilk_for apart into what is needed to count its iterations beforehand.
 #pragma once
 
-#include "runtime/support/trip_count.h"
+#include "runtime/abi/trip_count.h"
 
 #include <clang/AST/Stmt.h>
 

@@ -1,8 +1,8 @@
 // Finds the earlier siblings that a task must follow, by the rules of OpenMP 5.2, section 15.9.5.
 #pragma once
 
-#include "detector/core/task_events.h"
-#include "runtime/openmp/abi.h"
+#include "runtime/abi/events.h"
+#include "runtime/openmp/libomp_types.h"
 
 #include <unordered_map>
 #include <vector>

@@ -1,7 +1,7 @@
 // What the OpenMP runtime needs from the mode that it is linked into.
 #pragma once
 
-#include "detector/core/task_events.h"
+#include "runtime/abi/events.h"
 
 #include <string_view>
 

@@ -1,6 +1,6 @@
 // OpenMP's allocators, whose pools in libomp would reuse memory unseen. All memory spaces are the heap.
-#include "runtime/openmp/abi.h"
 #include "runtime/openmp/host.h"
+#include "runtime/openmp/libomp_types.h"
 
 #include <algorithm>
 #include <cstring>

@@ -1,5 +1,5 @@
 // The entry points of `task`, `taskloop` and `taskwait`.
-#include "runtime/openmp/entry_points.h"
+#include "runtime/abi/openmp.h"
 #include "runtime/openmp/task_block.h"
 
 #include <utility>

@@ -8,5 +8,5 @@ add_library(spawnsan_parallel SHARED
   chosen_schedule.cpp cilk_api.cpp forced_steals.cpp locks.cpp reducers.cpp work_stealing.cpp)
 target_link_libraries(spawnsan_parallel PRIVATE spawnsan_scheduler)
 target_link_options(spawnsan_parallel PRIVATE
-  LINKER:-z,defs,-z,nodelete LINKER:--version-script=${PROJECT_SOURCE_DIR}/detector/hooks/exports.map)
+  LINKER:-z,defs,-z,nodelete LINKER:--version-script=${PROJECT_SOURCE_DIR}/runtime/platform/exports.map)
 set_target_properties(spawnsan_parallel PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${SPAWNSAN_LIBRARY_DIR})

@@ -4,7 +4,7 @@
 // a model of both sides, and must change with them.
 #pragma once
 
-#include "runtime/scheduler/abi.h"
+#include "runtime/abi/parallel.h"
 #include "runtime/scheduler/spin_lock.h"
 
 #include <mutex>

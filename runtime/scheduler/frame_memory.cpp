@@ -1,5 +1,5 @@
 // Variable-length arrays and alloca for frames whose stack pointer can move to another stack.
-#include "runtime/scheduler/abi.h"
+#include "runtime/abi/parallel.h"
 #include "runtime/scheduler/failure.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 // Cilk-5's locks, and those that make `x += spawn f()` atomic.
+#include "runtime/abi/parallel.h"
 #include "runtime/include/spawnsan/cilk5.h"
-#include "runtime/scheduler/abi.h"
 #include "runtime/scheduler/spin_lock.h"
 
 #include <array>

@@ -1,7 +1,7 @@
 // A lock that belongs to no thread, since a strand may change threads while it holds one.
 #pragma once
 
-#include "runtime/scheduler/x86_64.h"
+#include "runtime/platform/x86_64.h"
 
 #include <atomic>
 #include <sched.h>

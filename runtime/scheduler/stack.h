@@ -1,7 +1,7 @@
 // Memory for stacks. It is never unmapped: its users pool it.
 #pragma once
 
-#include "runtime/scheduler/abi.h"
+#include "runtime/abi/parallel.h"
 
 #include <optional>
 

@@ -1,8 +1,8 @@
 // The ways in which a worker leaves one strand and takes up another. A Schedule decides when, and which.
 #pragma once
 
+#include "runtime/platform/x86_64.h"
 #include "runtime/scheduler/fiber.h"
-#include "runtime/scheduler/x86_64.h"
 
 namespace spawnsan::scheduler {
 

@@ -1,5 +1,5 @@
 // Linked statically into C++ programs only, so that it uses the program's own C++ runtime.
-#include "runtime/support/sync_region.h"
+#include "runtime/abi/sync_region.h"
 
 #include <cxxabi.h>
 #include <exception>

@@ -1,4 +1,4 @@
-#include "runtime/support/trip_count.h"
+#include "runtime/abi/trip_count.h"
 
 #include <cstdio>
 #include <cstdlib>

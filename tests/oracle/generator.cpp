@@ -1,6 +1,6 @@
 #include "tests/oracle/generator.h"
 
-#include "detector/core/handle.h"
+#include "runtime/abi/handle.h"
 
 #include <algorithm>
 #include <random>

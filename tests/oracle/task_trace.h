@@ -1,7 +1,7 @@
 // The events of one serial run of a random program of teams and tasks.
 #pragma once
 
-#include "runtime/openmp/abi.h"
+#include "runtime/openmp/libomp_types.h"
 
 #include <ostream>
 #include <vector>

@@ -1,7 +1,7 @@
 // Passes every call on to the next allocator, so a program keeps the one that it links.
 #include "detector/span/hooks/heap.h"
 
-#include "detector/hooks/libc.h"
+#include "runtime/platform/libc.h"
 
 #include <atomic>
 #include <cstdlib>

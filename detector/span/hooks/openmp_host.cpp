@@ -2,8 +2,8 @@
 #include "runtime/openmp/host.h"
 
 #include "detector/report/exit_status.h"
-#include "detector/span/hooks/abi.h"
 #include "detector/span/hooks/profiler.h"
+#include "runtime/abi/profile.h"
 
 #include <cstdio>
 #include <malloc.h>

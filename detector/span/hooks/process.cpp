@@ -1,8 +1,8 @@
 // The start and the end of a profiled process, and the calls of cilkscale.h between them.
-#include "detector/span/hooks/abi.h"
 #include "detector/span/hooks/heap.h"
 #include "detector/span/hooks/profiler.h"
 #include "detector/span/hooks/results.h"
+#include "runtime/abi/profile.h"
 #include "runtime/include/cilk/cilkscale.h"
 
 #include <atomic>

@@ -1,7 +1,7 @@
 // The hooks that follow spawns and syncs are here too, so that each is one function once compiled.
 #include "detector/span/hooks/profiler.h"
 
-#include "detector/span/hooks/abi.h"
+#include "runtime/abi/profile.h"
 
 #include <bit>
 #include <chrono>

@@ -1,7 +1,5 @@
 #include "instrumentation/passes/check/check_lowering.h"
 
-#include "detector/core/handle.h"
-#include "detector/hooks/abi_version.h"
 #include "instrumentation/passes/check/checks.h"
 #include "instrumentation/passes/check/unknown_calls.h"
 #include "instrumentation/passes/ir/declarations.h"
@@ -14,6 +12,8 @@
 #include "instrumentation/passes/openmp/openmp_lowering.h"
 #include "instrumentation/passes/optimise/call_effects.h"
 #include "instrumentation/passes/outline/sync_markers.h"
+#include "runtime/abi/handle.h"
+#include "runtime/abi/version.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>

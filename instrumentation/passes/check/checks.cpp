@@ -1,7 +1,7 @@
 #include "instrumentation/passes/check/checks.h"
 
-#include "detector/core/hot_state.h"
 #include "instrumentation/passes/ir/runtime_calls.h"
+#include "runtime/abi/hot_state.h"
 
 #include <llvm/IR/MDBuilder.h>
 

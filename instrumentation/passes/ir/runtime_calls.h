@@ -1,4 +1,4 @@
-// Emits calls to what detector/hooks/abi.h and runtime/support declare.
+// Emits calls to what runtime/abi/check.h and runtime/support declare.
 #pragma once
 
 #include <llvm/IR/IRBuilder.h>

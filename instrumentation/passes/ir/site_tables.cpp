@@ -1,7 +1,7 @@
 #include "instrumentation/passes/ir/site_tables.h"
 
-#include "detector/core/handle.h"
 #include "instrumentation/passes/ir/task_kind.h"
+#include "runtime/abi/handle.h"
 
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Demangle/Demangle.h>

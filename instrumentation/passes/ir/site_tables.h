@@ -1,8 +1,8 @@
-// Builds the tables of detector/core/sites.h, as one block of bytes for each module.
+// Builds the tables of runtime/abi/sites.h, as one block of bytes for each module.
 #pragma once
 
-#include "detector/core/sites.h"
 #include "instrumentation/passes/ir/source_facts.h"
+#include "runtime/abi/sites.h"
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/IR/DebugInfoMetadata.h>

@@ -1,8 +1,8 @@
 #include "instrumentation/passes/mark/library_models.h"
 
-#include "detector/hooks/library_types.h"
 #include "instrumentation/passes/ir/marks.h"
 #include "instrumentation/passes/ir/runtime_calls.h"
+#include "runtime/abi/library_types.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -58,7 +58,7 @@ using Char = char;
 #define HARMLESS(names) ROW(Harmless, Before, "", names, "", ())
 // NOLINTEND(bugprone-macro-parentheses)
 constexpr Model kModels[] = {
-#include "detector/hooks/library_calls.def"
+#include "runtime/abi/library_calls.def"
 };
 
 SmallVector<const Model *, 2> modelsNamed(StringRef symbol) {

@@ -1,4 +1,4 @@
-// Puts the hooks of detector/hooks/library_calls.def beside calls into the C and C++ libraries.
+// Puts the hooks of runtime/abi/library_calls.def beside calls into the C and C++ libraries.
 #pragma once
 
 #include <llvm/IR/Module.h>

@@ -78,7 +78,7 @@ void recordSpawnCoverage(Module &module, const SourceFacts &facts) {
     return known;
   };
 
-  SmallVector<Constant *> entries; // Each is a SpawnEntry of detector/hooks/abi.h.
+  SmallVector<Constant *> entries; // Each is a SpawnEntry of runtime/abi/check.h.
   for (const CallBase *begin : begins) {
     const DILocation &place = *begin->getDebugLoc();
     entries.push_back(ConstantStruct::getAnon({text(fileAsGiven(place)), text(workingDirectoryOf(place)),

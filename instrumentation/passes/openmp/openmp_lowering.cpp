@@ -3,7 +3,7 @@
 #include "instrumentation/passes/ir/marker_calls.h"
 #include "instrumentation/passes/ir/private_locals.h"
 #include "instrumentation/passes/ir/runtime_calls.h"
-#include "runtime/openmp/entry_points.h"
+#include "runtime/abi/openmp.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>

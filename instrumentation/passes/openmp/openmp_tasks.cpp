@@ -1,6 +1,6 @@
 // A task that its creator is sure to wait for is checked as cheaply as a spawn.
 #include "instrumentation/passes/openmp/openmp_lowering.h"
-#include "runtime/openmp/entry_points.h"
+#include "runtime/abi/openmp.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>

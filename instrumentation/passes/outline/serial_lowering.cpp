@@ -3,7 +3,7 @@
 #include "instrumentation/passes/ir/marker_calls.h"
 #include "instrumentation/passes/ir/runtime_calls.h"
 #include "instrumentation/passes/outline/sync_markers.h"
-#include "runtime/support/sync_region.h"
+#include "runtime/abi/sync_region.h"
 
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 

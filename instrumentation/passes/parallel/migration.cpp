@@ -1,7 +1,7 @@
 #include "instrumentation/passes/parallel/migration.h"
 
 #include "instrumentation/passes/ir/runtime_calls.h"
-#include "runtime/scheduler/abi.h"
+#include "runtime/abi/parallel.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/IRBuilder.h>

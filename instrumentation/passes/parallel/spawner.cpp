@@ -4,8 +4,8 @@
 #include "instrumentation/passes/ir/runtime_calls.h"
 #include "instrumentation/passes/ir/task_kind.h"
 #include "instrumentation/passes/outline/sync_markers.h"
-#include "runtime/scheduler/abi.h"
-#include "runtime/scheduler/x86_64.h"
+#include "runtime/abi/parallel.h"
+#include "runtime/platform/x86_64.h"
 
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>

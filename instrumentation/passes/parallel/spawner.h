@@ -1,4 +1,4 @@
-// Emits the two ends of a spawn that runtime/scheduler/abi.h describes.
+// Emits the two ends of a spawn that runtime/abi/parallel.h describes.
 #pragma once
 
 #include <llvm/IR/IRBuilder.h>

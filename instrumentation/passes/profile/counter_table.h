@@ -1,8 +1,8 @@
-// A module's counters, and the code that charges them: see detector/span/tally.h.
+// A module's counters, and the code that charges them: see runtime/abi/tally.h.
 #pragma once
 
-#include "detector/span/tally.h"
 #include "instrumentation/passes/ir/site_tables.h"
+#include "runtime/abi/tally.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/IRBuilder.h>

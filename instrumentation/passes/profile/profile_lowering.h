@@ -1,4 +1,4 @@
-// Adds the calls that tell the profiler of spawns and syncs: see detector/span/hooks/abi.h.
+// Adds the calls that tell the profiler of spawns and syncs: see runtime/abi/profile.h.
 #pragma once
 
 #include "instrumentation/passes/outline/outlining.h"

@@ -1,11 +1,11 @@
 #include "instrumentation/passes/witness/witness_lowering.h"
 
-#include "detector/witness/abi.h"
 #include "instrumentation/passes/ir/marker_calls.h"
 #include "instrumentation/passes/ir/runtime_calls.h"
 #include "instrumentation/passes/outline/unwind_joins.h"
 #include "instrumentation/passes/parallel/frame_memory.h"
 #include "instrumentation/passes/parallel/spawner.h"
+#include "runtime/abi/witness.h"
 
 #include <llvm/IR/IntrinsicInst.h>
 

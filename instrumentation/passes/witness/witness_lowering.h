@@ -1,5 +1,5 @@
 // Witness mode is check mode, with continuations that can be stolen. Either the detector or the scheduler is
-// at work in a run, so each gets its own half of every region: see detector/witness/abi.h.
+// at work in a run, so each gets its own half of every region: see runtime/abi/witness.h.
 #pragma once
 
 #include "instrumentation/passes/outline/outlining.h"

@@ -1,10 +1,10 @@
 #include "instrumentation/passes/witness/witness_steps.h"
 
-#include "detector/witness/abi.h"
 #include "instrumentation/passes/ir/marks.h"
 #include "instrumentation/passes/ir/runtime_calls.h"
 #include "instrumentation/passes/ir/site_tables.h"
 #include "instrumentation/passes/ir/task_kind.h"
+#include "runtime/abi/witness.h"
 
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/InstIterator.h>

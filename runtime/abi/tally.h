@@ -1,7 +1,7 @@
 // What profiled code updates inline. The counting pass and the runtime share this layout.
 #pragma once
 
-#include "detector/core/sites.h"
+#include "runtime/abi/sites.h"
 
 #include <cstdint>
 

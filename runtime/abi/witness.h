@@ -1,9 +1,9 @@
 // The calls that witness mode adds to checked code. They do nothing unless the process follows a plan.
 #pragma once
 
-#include "detector/core/sites.h"
-#include "detector/witness/step_kind.h"
-#include "runtime/support/sync_region.h"
+#include "runtime/abi/sites.h"
+#include "runtime/abi/step_kind.h"
+#include "runtime/abi/sync_region.h"
 
 #include <cstddef>
 

@@ -1,7 +1,7 @@
 // Every call that the passes emit in profile mode. What compiled code does inline is laid out in tally.h.
 #pragma once
 
-#include "detector/span/tally.h"
+#include "runtime/abi/tally.h"
 
 #include <cstddef>
 

@@ -13,7 +13,7 @@
 // addresses them from its frame pointer. To the optimiser this is an opaque call that returns once.
 #pragma once
 
-#include "runtime/support/sync_region.h"
+#include "runtime/abi/sync_region.h"
 
 #include <atomic>
 #include <cstddef>

@@ -2,8 +2,8 @@
 // The passes take the offsets from these declarations.
 #pragma once
 
-#include "detector/core/handle.h"
-#include "detector/core/sites.h"
+#include "runtime/abi/handle.h"
+#include "runtime/abi/sites.h"
 
 #include <array>
 #include <cstddef>

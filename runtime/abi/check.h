@@ -1,9 +1,9 @@
 // Every call that the passes emit. What compiled code does inline is laid out in core/hot_state.h.
 #pragma once
 
-#include "detector/core/hot_state.h"
 #include "detector/core/independence.h"
-#include "runtime/support/sync_region.h"
+#include "runtime/abi/hot_state.h"
+#include "runtime/abi/sync_region.h"
 
 namespace spawnsan {
 
@@ -76,7 +76,7 @@ void __spawnsan_dynamic_birth(const void *address, std::size_t size,
                               const spawnsan::Variable *variable) noexcept;
 void __spawnsan_dynamic_death(const void *stackPointer, spawnsan::Handle handle) noexcept;
 
-// An OpenMP simd loop. Other calls for OpenMP are listed in runtime/openmp/entry_points.h.
+// An OpenMP simd loop. Other calls for OpenMP are listed in runtime/abi/openmp.h.
 void __spawnsan_simd_begin(int allowsAnyLength) noexcept;
 void __spawnsan_simd_next() noexcept;
 void __spawnsan_simd_end() noexcept;
