@@ -1,7 +1,7 @@
 // The shadow call stack, which compiled code pushes and pops.
 #pragma once
 
-#include "detector/core/reservation.h"
+#include "detector/core/history/reservation.h"
 #include "runtime/abi/hot_state.h"
 
 #include <span>

@@ -3,10 +3,10 @@
 #pragma once
 
 #include "detector/core/call_stack.h"
-#include "detector/core/heap_blocks.h"
-#include "detector/core/locked_histories.h"
-#include "detector/core/shadow.h"
-#include "detector/core/sp_bags.h"
+#include "detector/core/history/heap_blocks.h"
+#include "detector/core/history/locked_histories.h"
+#include "detector/core/history/shadow.h"
+#include "detector/core/order/sp_bags.h"
 
 namespace spawnsan {
 

@@ -3,7 +3,7 @@
 
 #include "detector/core/collector.h"
 #include "detector/core/findings.h"
-#include "detector/core/sweep.h"
+#include "detector/core/history/sweep.h"
 
 namespace spawnsan {
 

@@ -4,7 +4,7 @@
 // the sync is dropped in constant time, and what is left at the end is the critical path.
 #pragma once
 
-#include "detector/core/reservation.h"
+#include "detector/core/history/reservation.h"
 #include "runtime/abi/tally.h"
 
 #include <array>

@@ -1,4 +1,4 @@
-#include "detector/hooks/allocator.h"
+#include "detector/check/memory/allocator.h"
 #include "detector/witness/runs.h"
 
 #include <charconv>

@@ -1,7 +1,7 @@
 // Every call that the passes emit. What compiled code does inline is laid out in core/hot_state.h.
 #pragma once
 
-#include "detector/core/independence.h"
+#include "detector/core/order/independence.h"
 #include "runtime/abi/hot_state.h"
 #include "runtime/abi/sync_region.h"
 

@@ -1,4 +1,4 @@
-#include "detector/core/independence.h"
+#include "detector/core/order/independence.h"
 
 #include <gtest/gtest.h>
 

@@ -1,5 +1,5 @@
 // Compares the TaskGraph with brute force on random programs of teams and tasks.
-#include "detector/core/task_graph.h"
+#include "detector/core/order/task_graph.h"
 #include "runtime/openmp/dependence_table.h"
 #include "tests/oracle/task_dag.h"
 

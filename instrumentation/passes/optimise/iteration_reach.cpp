@@ -1,6 +1,6 @@
 #include "instrumentation/passes/optimise/iteration_reach.h"
 
-#include "detector/core/independence.h"
+#include "detector/core/order/independence.h"
 #include "instrumentation/passes/ir/llvm_versions.h"
 #include "instrumentation/passes/ir/marker_calls.h"
 #include "instrumentation/passes/ir/marks.h"

@@ -1,4 +1,4 @@
-// Describes what a loop's iterations can touch, for detector/core/independence.h.
+// Describes what a loop's iterations can touch, for detector/core/order/independence.h.
 #pragma once
 
 #include <llvm/Analysis/LoopInfo.h>

@@ -1,0 +1,105 @@
+// The hooks that follow the program's calls, spawns and syncs.
+#include "detector/check/bystander.h"
+#include "detector/check/checker.h"
+#include "detector/check/memory/allocator.h"
+#include "detector/check/process.h"
+#include "runtime/abi/version.h"
+
+#include <link.h>
+
+using namespace spawnsan;
+
+namespace {
+
+[[gnu::cold, gnu::noinline]] void giveUpAfterJump(Checker &checker) {
+  checker.giveUp(
+      "control left a spawn, or a function with children outstanding, by longjmp or a switch of stacks; "
+      "nothing after that was checked");
+}
+
+[[gnu::cold, gnu::noinline]] void reportFirstSpawn(Checker &checker) { checker.reporter->spawned(); }
+
+/// Records point into a library's tables for as long as the process runs.
+void keepLoaded(const void *code) {
+  Dl_info symbol{};
+  link_map *file = nullptr;
+  if (dladdr1(code, &symbol, reinterpret_cast<void **>(&file), RTLD_DL_LINKMAP) != 0 && *file->l_name != '\0')
+    dlopen(file->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
+} // namespace
+
+void __spawnsan_register(std::uint32_t abiVersion, const void *code, const GlobalEntry *globals,
+                         std::size_t count) noexcept {
+  processChecker();
+  if (abiVersion != kAbiVersion)
+    stopProcess("part of the program was compiled by another version of SpawnSan; rebuild all of it");
+  keepLoaded(code);
+  if (activeChecker) activeChecker->objects.addGlobals({globals, count});
+}
+
+void __spawnsan_stand_by() noexcept {
+  processChecker().giveUp("the program followed a schedule, and so was not checked");
+  clearNewBlocks();
+}
+
+HotHeader *__spawnsan_make_room() noexcept {
+  const bool wasChecked = activeChecker != nullptr;
+  Checker &checker = processChecker();
+  if (wasChecked) checker.detector.collect();
+  if (activeChecker) return __spawnsan_state;
+  if (__spawnsan_state->top == nullptr)
+    checker.reporter->cannotVouch(
+        "a second thread ran instrumented code, and only the first thread is checked");
+  return becomeBystander();
+}
+
+constinit bool __spawnsan_has_spawned = false;
+
+void __spawnsan_first_spawn() noexcept {
+  if (Checker *checker = activeChecker) {
+    checker->reporter->spawned();
+    __spawnsan_has_spawned = true;
+  }
+}
+
+void __spawnsan_detach(SyncRegion *region) noexcept {
+  const bool isOpen = std::exchange(region->hasChildren, 1) != 0;
+  Checker *checker = activeChecker;
+  if (!checker) return;
+  if (!isOpen) {
+    if (!checker->reporter->hasSpawned()) reportFirstSpawn(*checker);
+    checker->detector.open(region);
+  } else if (!checker->detector.bags().isInnermost(region, /*inChild=*/false)) {
+    return giveUpAfterJump(*checker);
+  }
+  checker->detector.beginChild();
+}
+
+void __spawnsan_child_end(SyncRegion *region) noexcept {
+  Checker *checker = activeChecker;
+  if (!checker) return;
+  if (!checker->detector.bags().isInnermost(region, /*inChild=*/true)) return giveUpAfterJump(*checker);
+  if (checker->views.any()) checker->views.endChild();
+  checker->detector.endChild();
+}
+
+void __spawnsan_join(SyncRegion *region) noexcept {
+  region->hasChildren = 0;
+  Checker *checker = activeChecker;
+  if (!checker) return;
+  if (!checker->detector.bags().isInnermost(region, /*inChild=*/false)) return giveUpAfterJump(*checker);
+  checker->detector.sync();
+  if (checker->views.any()) checker->views.sync();
+  if (checker->detector.isIdle()) checker->quarantine.releaseAll();
+}
+
+void __spawnsan_landed() noexcept {
+  Checker *checker = activeChecker;
+  if (!checker || checker->detector.isIdle()) return;
+  // A region below the caller's frame was left open, or a child that started after the caller did.
+  const SpBags::Level &level = checker->detector.bags().levels().back();
+  if (addressOf(level.region) < addressOf(__builtin_dwarf_cfa()) ||
+      recordOf(checker->caller()) < level.childRecord)
+    giveUpAfterJump(*checker);
+}

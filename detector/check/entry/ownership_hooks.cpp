@@ -1,0 +1,68 @@
+// The hooks inside allocators other than malloc, and inside shared_ptr's release.
+#include "detector/check/checker.h"
+
+using namespace spawnsan;
+
+namespace {
+
+/// The sizes of the blocks that such allocators have handed out.
+std::unordered_map<std::uintptr_t, std::size_t> &pooledBlocks() {
+  static auto *const kBlocks = new std::unordered_map<std::uintptr_t, std::size_t>;
+  return *kBlocks;
+}
+
+/// A pool keeps its links in freed blocks. Its functions hold this lock as readers, and a block's death holds
+/// it as a writer, so the death races with everything but them, and they still race with each other.
+LockId poolLock(Detector &detector) {
+  static constinit char lock = 0;
+  return detector.lockAt(addressOf(&lock));
+}
+
+} // namespace
+
+void __spawnsan_pool_enter(int isPerWorker) noexcept {
+  if (!activeChecker) return;
+  Detector &detector = activeChecker->detector;
+  isPerWorker != 0 ? detector.disableChecking() : detector.acquire(poolLock(detector), /*shared=*/true);
+}
+
+void __spawnsan_pool_leave(int isPerWorker) noexcept {
+  if (!activeChecker) return;
+  Detector &detector = activeChecker->detector;
+  isPerWorker != 0 ? detector.enableChecking() : detector.release(poolLock(detector));
+}
+
+void __spawnsan_pool_take(const void *block, std::size_t size) noexcept {
+  if (!activeChecker || !block) return;
+  pooledBlocks()[addressOf(block)] = size;
+  activeChecker->perWorker.forget(addressOf(block), size);
+  activeChecker->detector.birth(addressOf(block), size);
+}
+
+void __spawnsan_pool_give(const void *block, int isPerWorker) noexcept {
+  if (!activeChecker) return;
+  const auto known = pooledBlocks().extract(addressOf(block));
+  if (!known) return;
+  Detector &detector = activeChecker->detector;
+  const Handle expression = detector.state().recordFor(activeChecker->caller()).caller;
+  detector.write(known.key(), known.mapped(), expression);
+  if (isPerWorker != 0) return;
+  detector.birth(known.key(), known.mapped());
+  detector.acquire(poolLock(detector), /*shared=*/false);
+  detector.write(known.key(), known.mapped(), expression);
+  detector.release(poolLock(detector));
+}
+
+int __spawnsan_release_begin(const void *counts, std::size_t size) noexcept {
+  Checker *checker = activeChecker;
+  if (!checker) return 0;
+  const std::uint64_t before = checker->log->exemptions();
+  checker->detector.accessAtomically(addressOf(counts), size, checker->caller(), /*writes=*/true);
+  const bool hadParallelOwner = checker->log->exemptions() != before;
+  if (hadParallelOwner) checker->objects.beginHandOver();
+  return hadParallelOwner ? 1 : 0;
+}
+
+void __spawnsan_release_end(int hadParallelOwner) noexcept {
+  if (activeChecker && hadParallelOwner != 0) activeChecker->objects.endHandOver();
+}

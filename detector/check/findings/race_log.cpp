@@ -1,0 +1,99 @@
+#include "detector/check/findings/race_log.h"
+
+#include "detector/check/checker.h"
+#include "detector/check/memory/stacks.h"
+#include "detector/check/process.h"
+
+#include <cerrno>
+
+namespace spawnsan {
+
+RaceLog::RaceLog(Checker &checker) : checker_(checker), triage_(checker.options) {}
+
+RaceLog::Places RaceLog::placesOf(const Conflict &conflict) const {
+  const HotState &state = checker_.detector.state();
+  return {userLocationOf(state, conflict.first), userLocationOf(state, conflict.second), nullptr};
+}
+
+bool RaceLog::countIfKnown(const Places &places) {
+  const auto known = byPlaces_.find(places);
+  if (known != byPlaces_.end()) checker_.reporter->addCount(known->second);
+  return known != byPlaces_.end();
+}
+
+void RaceLog::race(const Conflict &conflict) {
+  if (checker_.views.excuses(conflict) || checker_.perWorker.excuses(conflict)) return;
+  if (checker_.lanes.separate(conflict) && checker_.lanes.mayAllow(conflict)) return;
+  Places places = placesOf(conflict);
+  if (countIfKnown(places)) return;
+  get<const report::Rule *>(places) = triage_.ruleFor(checker_.detector.state(), conflict);
+  if (countIfKnown(places)) return;
+  if (checker_.objects.isCoincidence(conflict)) return;
+  if (!doubt.empty())
+    return cannotVouch("SpawnSan cannot tell whether conflicting accesses are ordered by " + doubt);
+  if (byKey_.size() == kMaxRaces)
+    return checker_.reporter->cannotVouch("only the first " + std::to_string(kMaxRaces) +
+                                          " races of a process are kept");
+  const int savedErrno = errno;
+  addRace(conflict, places);
+  errno = savedErrno;
+}
+
+report::Access RaceLog::accessOf(Handle handle, bool writes, std::size_t size) const {
+  const HotState &state = checker_.detector.state();
+  report::Access access{writes ? report::AccessKind::Write : report::AccessKind::Read, size,
+                        stackOf(state, handle)};
+  if (handle == kNobody) return access;
+  const Site &site = state.siteFor(handle);
+  if (site.kind != SiteKind::Access) access.kind = report::AccessKind::Free;
+  if (site.size != 0) access.size = site.size;
+  return access;
+}
+
+void RaceLog::addRace(const Conflict &conflict, Places places) {
+  report::Race race{checker_.objects.describe(conflict),
+                    accessOf(conflict.first, conflict.firstWrites, conflict.size),
+                    accessOf(conflict.second, conflict.secondWrites, conflict.size)};
+  // Blocks of another allocator are reused unseen, so their conflicts mean nothing.
+  if (race.object.storage == report::Storage::Unknown && !checker_.seesAllocations) return;
+
+  if (checker_.lanes.separate(conflict)) checker_.lanes.showLoopIn(race);
+  race.mayBePerWorker = checker_.perWorker.suggests(conflict, race.object);
+
+  auto &rule = get<const report::Rule *>(places);
+  if (!rule) rule = triage_.ruleFor(race.object, conflict);
+  const auto [entry, isNew] = byKey_.try_emplace({report::raceKey(race), rule});
+  if (!isNew) {
+    byPlaces_[places] = entry->second;
+    return checker_.reporter->addCount(entry->second);
+  }
+
+  triage_.judge(race, rule);
+  const bool isSuppressed = race.isSuppressed();
+  const bool hadFailed = checker_.reporter->mustFail();
+  byPlaces_[places] = entry->second = checker_.reporter->add(std::move(race), checker_.options.traps);
+  if (isSuppressed) return;
+  if (!hadFailed && checker_.reporter->mustFail()) failOnFatalSignals();
+  if (checker_.options.traps) __builtin_debugtrap();
+  if (checker_.options.halts) haltAtRace();
+}
+
+void RaceLog::exempt(const Conflict &conflict) {
+  ++exemptions_;
+  if (const Location *place = userLocationOf(checker_.detector.state(), conflict.second))
+    exemptPlaces_.insert(place);
+}
+
+void RaceLog::cannotVouch(std::string_view reason) { checker_.reporter->cannotVouch(reason); }
+
+void RaceLog::summarise() {
+  std::set<report::Location> places;
+  for (const Location *place : exemptPlaces_)
+    places.emplace(positionOf(place->file.get(), 0, 0).file, place->line, place->column);
+  if (places.empty()) return;
+  checker_.reporter->note("locks or atomics order parallel accesses at " + std::to_string(places.size()) +
+                          (places.size() == 1 ? " location" : " locations") +
+                          ", so the result may depend on the schedule; --strict reports them");
+}
+
+} // namespace spawnsan

@@ -1,0 +1,57 @@
+// Makes one race of all the conflicts between two places in the source.
+#pragma once
+
+#include "detector/check/findings/reporter.h"
+#include "detector/check/findings/triage.h"
+#include "detector/check/memory/objects.h"
+#include "detector/report/race_id.h"
+
+#include <unordered_set>
+
+namespace spawnsan {
+
+struct Checker;
+
+class RaceLog final : public Findings {
+public:
+  static constexpr std::size_t kMaxRaces = 10'000;
+
+  explicit RaceLog(Checker &checker);
+
+  void race(const Conflict &conflict) override;
+  void exempt(const Conflict &conflict) override;
+  void cannotVouch(std::string_view reason) override;
+
+  /// How many conflicts locks and atomics have excused so far.
+  [[nodiscard]] std::uint64_t exemptions() const { return exemptions_; }
+
+  /// Adds the note on what locks and atomics excused.
+  void summarise();
+
+  /// While not empty, it names something that may order the strands, so a new conflict is not a proven race.
+  std::string doubt;
+
+private:
+  /// The two accesses, and the rule that suppresses them if one does.
+  using Places = std::tuple<const Location *, const Location *, const report::Rule *>;
+  struct PlacesHash {
+    std::size_t operator()(const Places &places) const {
+      return (std::bit_cast<std::size_t>(get<0>(places)) * 31) + std::bit_cast<std::size_t>(get<1>(places));
+    }
+  };
+
+  bool countIfKnown(const Places &places);
+  [[nodiscard]] Places placesOf(const Conflict &conflict) const;
+  [[nodiscard]] report::Access accessOf(Handle handle, bool writes, std::size_t size) const;
+  void addRace(const Conflict &conflict, Places places);
+
+  Checker &checker_;
+  Triage triage_;
+  /// A place has a Location for each copy that inlining made of it, so `byKey_` has the last word.
+  std::unordered_map<Places, std::size_t, PlacesHash> byPlaces_;
+  std::map<std::pair<report::RaceKey, const report::Rule *>, std::size_t> byKey_;
+  std::unordered_set<const Location *> exemptPlaces_;
+  std::uint64_t exemptions_ = 0;
+};
+
+} // namespace spawnsan

@@ -1,0 +1,95 @@
+#include "detector/check/findings/reporter.h"
+
+#include "detector/check/findings/coverage.h"
+#include "detector/report/text.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <thread>
+#include <unistd.h>
+
+namespace spawnsan {
+namespace {
+
+class Turn {
+public:
+  explicit Turn(std::atomic_flag &flag) : flag_(flag) {
+    while (flag_.test_and_set(std::memory_order_acquire)) std::this_thread::yield();
+  }
+  ~Turn() { flag_.clear(std::memory_order_release); }
+
+private:
+  std::atomic_flag &flag_;
+};
+
+} // namespace
+
+/// Not through stdio, whose state is the program's, and whose allocations would come back to this library.
+void printError(std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t written = TEMP_FAILURE_RETRY(write(STDERR_FILENO, text.data(), text.size()));
+    if (written <= 0) return;
+    text.remove_prefix(written);
+  }
+}
+
+Reporter::Reporter() {
+  if (const char *directory = std::getenv(report::kJournalDirectoryVariable))
+    journal_.emplace(directory).started(program_invocation_name);
+}
+
+void Reporter::rules(const std::vector<report::Rule> &inForce) {
+  if (!journal_ || inForce.empty()) return;
+  std::vector<std::string> texts(inForce.size());
+  std::ranges::transform(inForce, texts.begin(), &report::Rule::text);
+  journal_->rules(texts);
+}
+
+void Reporter::spawned() {
+  hasSpawned_ = true;
+  const Turn turn(isWriting_);
+  if (journal_) journal_->spawned();
+}
+
+std::size_t Reporter::add(report::Race race, bool showsNow) {
+  const Turn turn(isWriting_);
+  hasRace_ |= !race.isSuppressed();
+  if (journal_) journal_->race(races_.size(), race);
+  if (!race.isSuppressed() && (showsNow || !journal_))
+    printError(report::renderRace(race, report::wantsColour(STDERR_FILENO)));
+  races_.push_back(std::move(race));
+  return races_.size() - 1;
+}
+
+void Reporter::writeCount(std::size_t index) {
+  const Turn turn(isWriting_);
+  journal_->count(index, races_[index].count);
+}
+
+void Reporter::note(std::string_view text) {
+  const Turn turn(isWriting_);
+  if (said_.emplace(text).second && journal_) journal_->note(std::string(text));
+}
+
+void Reporter::cannotVouch(std::string_view reason) {
+  const Turn turn(isWriting_);
+  if (said_.emplace(reason).second && journal_) journal_->incomplete(std::string(reason));
+}
+
+void Reporter::finish() {
+  if (mustFail()) {
+    report::Report findings;
+    for (const report::Race &race : races_)
+      (race.isSuppressed() ? findings.suppressed : findings.races).push_back(race);
+    printError(report::renderSummary(findings, report::wantsColour(STDERR_FILENO)));
+  }
+  if (!journal_) return;
+  for (std::size_t index = 0; index < races_.size(); ++index)
+    if (!std::has_single_bit(races_[index].count)) writeCount(index);
+  const Turn turn(isWriting_);
+  journal_->spawnSites(spawnSitesSoFar());
+  journal_->finished();
+}
+
+} // namespace spawnsan

@@ -1,0 +1,145 @@
+#include "detector/check/memory/objects.h"
+
+#include "detector/check/checker.h"
+#include "detector/check/intercept/library_effects.h"
+#include "detector/check/memory/stacks.h"
+#include "detector/process/loaded_files.h"
+
+#include <pthread.h>
+
+namespace spawnsan {
+namespace {
+
+report::Object objectFor(report::Storage storage, const Variable &variable, std::uint64_t size,
+                         std::uint64_t offset) {
+  const char *name = variable.name.get();
+  return {storage, name ? name : "", positionOf(variable.file.get(), variable.line, variable.column),
+          size,    offset,           {}};
+}
+
+bool isStandardStream(std::string_view symbol) {
+  constexpr std::array kStreams{"std::cin",  "std::cout",  "std::cerr",  "std::clog",
+                                "std::wcin", "std::wcout", "std::wcerr", "std::wclog"};
+  return std::ranges::find(kStreams, symbol) != kStreams.end();
+}
+
+std::string nameInLibrary(std::uintptr_t address, const std::string &symbol) {
+  // glibc's standard streams are _IO_2_1_stdout_ and so on.
+  constexpr std::string_view kPrefix = "_IO_2_1_";
+  if (symbol.starts_with(kPrefix)) return symbol.substr(kPrefix.size(), symbol.size() - kPrefix.size() - 1);
+  return symbol.empty() ? nameOfHiddenState(address) : symbol;
+}
+
+std::span<const char> findMachineStack() {
+  // The C library allocates on the way, which is no event of the program's.
+  Checker *checker = std::exchange(activeChecker, nullptr);
+  void *start = nullptr;
+  std::size_t size = 0;
+  if (pthread_attr_t attributes; pthread_getattr_np(pthread_self(), &attributes) == 0) {
+    pthread_attr_getstack(&attributes, &start, &size);
+    pthread_attr_destroy(&attributes);
+  }
+  activeChecker = checker;
+  return {static_cast<const char *>(start), size};
+}
+
+bool isOnStack(std::uintptr_t address) { return contains(machineStack(), address); }
+
+} // namespace
+
+std::span<const char> machineStack() {
+  [[gnu::tls_model("initial-exec")]] static constinit thread_local std::span<const char> bytes;
+  if (bytes.empty()) bytes = findMachineStack();
+  return bytes;
+}
+
+Objects::Objects(Detector &detector, bool strict)
+    : detector_(detector), threadLocals_(detector), strict_(strict) {
+  machineStack(); // Now, before the program can use up its files.
+}
+
+std::optional<report::Object> Objects::liveLocalAt(std::uintptr_t address) const {
+  std::optional<report::Object> found;
+  const auto test = [&](std::uintptr_t start, std::uint64_t size, const Variable &variable) {
+    if (address - start < size) found = objectFor(report::Storage::Stack, variable, size, address - start);
+    return found.has_value();
+  };
+  detector_.stack().find([&](const Activation &activation) {
+    const Ref<Variable> *variables = activation.group->locals.get();
+    for (std::size_t index = 0; index < activation.locals.size(); ++index)
+      if (const Variable &variable = *variables[index].get();
+          test(activation.locals[index].local, variable.size, variable))
+        return true;
+    return false;
+  });
+  for (const DynamicLocal &local : dynamicLocals_)
+    if (found || test(local.start, local.size, *local.variable)) break;
+  return found;
+}
+
+report::Object Objects::describe(const Conflict &conflict) const {
+  const HotState &state = detector_.state();
+  const std::uintptr_t address = conflict.address;
+  if (auto local = liveLocalAt(address)) return *local;
+  for (const Handle handle : {conflict.first, conflict.second})
+    if (const Variable *dead = handle != kNobody ? state.siteFor(handle).variable.get() : nullptr)
+      return objectFor(report::Storage::Stack, *dead, 0, 0);
+
+  for (const auto &table : globals_)
+    for (const auto &[start, variable] : table)
+      if (const std::uintptr_t offset = address - reinterpret_cast<std::uintptr_t>(start);
+          offset < variable->size)
+        return objectFor(report::Storage::Global, *variable, variable->size, offset);
+
+  report::Object object;
+  if (const auto block = detector_.heap().containing(address)) {
+    object = {report::Storage::Heap,
+              {},
+              {},
+              block->size,
+              address - block->start,
+              stackOf(state, block->allocation)};
+    if (const Location *place = userLocationOf(state, block->allocation))
+      object.position = positionOf(place->file.get(), place->line, place->column);
+  } else if (isOnStack(address)) {
+    object.storage = report::Storage::Stack;
+  } else if (const LoadedAddress loaded = lookUp(address); !loaded.file.empty()) {
+    object.storage = report::Storage::Global;
+    object.name = nameInLibrary(address, loaded.symbol);
+  }
+  return object;
+}
+
+bool Objects::isCoincidence(const Conflict &conflict) {
+  const std::uintptr_t address = conflict.address;
+  if (libraryState_.contains(address) || isInUncheckedFrame(conflict)) return true;
+  if (handOvers_ != 0 && detector_.heap().containing(address)) return true;
+  return threadLocals_.holds(conflict) || isLibraryState(address);
+}
+
+/// The standard streams, and such things as the caches of locales.
+bool Objects::isLibraryState(std::uintptr_t address) {
+  const LoadedAddress loaded = lookUp(address);
+  const bool isGuarded =
+      isStandardStream(loaded.symbol) ? !strict_ : loaded.file.find("/libstdc++.so") != std::string::npos;
+  if (isGuarded) libraryState_.insert(address);
+  return isGuarded;
+}
+
+bool Objects::isInUncheckedFrame(const Conflict &conflict) const {
+  // Only a frame that was made after the fork, and is still there, can be newer than the first access.
+  const SpBags::Level &fork = detector_.bags().levelOf(conflict.first);
+  if (!isOnStack(conflict.address) ||
+      (isOnStack(addressOf(fork.region)) && conflict.address >= addressOf(fork.region)) ||
+      conflict.address < reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) ||
+      liveLocalAt(conflict.address))
+    return false;
+  const HotState &state = detector_.state();
+  for (Handle at = conflict.second; at != kNobody; at = state.recordFor(at).caller) {
+    if (state.siteFor(at).kind == SiteKind::CallOut) return true;
+    if (recordOf(at) < fork.firstRecord) break;
+  }
+  return false;
+}
+
+} // namespace spawnsan

@@ -1,0 +1,227 @@
+#include "detector/core/history/locked_histories.h"
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+namespace spawnsan {
+
+Cell LockedHistories::access(Cell history, std::uintptr_t address, std::size_t size, Entry access) {
+  load(history, access.kind == Entry::Write || !reachability_);
+  bool isNews = true;
+  for (Entry &entry : work_) {
+    if (entry.kind == Entry::Identity) continue;
+    entry.relation = relate(entry.handle, address);
+    if (entry.relation != Relation::Serial && (entry.kind == Entry::Write || access.kind == Entry::Write)) {
+      const Conflict conflict{address,
+                              size,
+                              entry.handle,
+                              access.handle,
+                              entry.kind == Entry::Write,
+                              access.kind == Entry::Write};
+      if (!locksets_.protect(entry.locks, access.locks))
+        findings_.race(conflict);
+      else if (!locksets_.shareImplicitLock(entry.locks, access.locks))
+        findings_.exempt(conflict);
+    }
+    // What is parallel to this access later is also parallel to an entry that is parallel now, or of its
+    // record.
+    if ((entry.relation == Relation::Parallel || recordOf(entry.handle) == recordOf(access.handle)) &&
+        isWeaker(entry, access))
+      isNews = false;
+  }
+  if (!isNews || isOutnumbered(access, work_, Relation::Parallel)) return history;
+
+  // What is parallel to a serial entry later is also parallel to this access.
+  const auto isSerial = [](const Entry &entry) {
+    return entry.kind != Entry::Identity && entry.relation == Relation::Serial;
+  };
+  std::erase_if(work_, [&](const Entry &entry) { return isSerial(entry) && isWeaker(access, entry); });
+  if (reachability_)
+    keepOldestOfEachBag();
+  else
+    dropFinishedHolders();
+  work_.push_back(access);
+  for (std::size_t index = 0; index + Locksets::kMaxHeld < work_.size(); ++index) {
+    if (!isSerial(work_[index]) ||
+        !isOutnumbered(work_[index], std::span(work_).subspan(index + 1), Relation::Serial))
+      continue;
+    work_.erase(work_.begin() + static_cast<std::ptrdiff_t>(index));
+    break;
+  }
+  if (reachability_) setReadsAside();
+  return store();
+}
+
+/// Thousands of tasks with dependences may read one variable, and each must be kept. Only a write needs them,
+/// so they go into lists of their own, which a read neither examines nor copies.
+void LockedHistories::setReadsAside() {
+  constexpr std::size_t kLongest = 4;
+  const auto isLocked = [](const Entry &entry) {
+    return entry.kind == Entry::Identity || entry.locks != kNoLocks;
+  };
+  if (work_.size() <= kLongest || std::ranges::any_of(work_, isLocked)) return;
+  // Without locks, the order of writes and reads does not matter.
+  const auto reads = std::ranges::partition(work_.begin(), work_.end() - 1,
+                                            [](const Entry &entry) { return entry.kind == Entry::Write; });
+  if (reads.empty()) return;
+  // They are pruned again when their number has about doubled.
+  const std::size_t linksLeft =
+      link_ ? link_->linksLeft - 1 : std::min<std::size_t>(1 + (reads.size() / kLongest), UINT8_MAX);
+  link_ = {.handle = kNobody,
+           .locks = append(reads),
+           .kind = Entry::Link,
+           .linksLeft = static_cast<std::uint8_t>(linksLeft)};
+  work_.erase(reads.begin(), reads.end());
+}
+
+/// An access under a lock that was held at a spawn is news while that hold lasts. Once it has ended, an older
+/// parallel entry may stand for it, which keeps a loop of such holders from growing the list.
+void LockedHistories::dropFinishedHolders() {
+  const auto isParallel = [&](const Entry &entry) {
+    return entry.kind != Entry::Identity && state_.isParallel(entry.handle);
+  };
+  for (auto entry = work_.begin(); entry != work_.end();) {
+    const auto standsForIt = [&](const Entry &older) { return isParallel(older) && isWeaker(older, *entry); };
+    const bool isRedundant = isParallel(*entry) &&
+                             std::ranges::any_of(locksets_.holds(entry->locks), &Hold::acquisition) &&
+                             std::any_of(work_.begin(), entry, standsForIt);
+    entry = isRedundant ? work_.erase(entry) : entry + 1;
+  }
+}
+
+Relation LockedHistories::relate(Handle earlier, std::uintptr_t address) const {
+  if (!state_.isParallel(earlier)) return Relation::Serial;
+  return reachability_ ? reachability_->relate(earlier, address) : Relation::Parallel;
+}
+
+/// Accesses that were kept because their tasks might have gone different ways, and then did not.
+void LockedHistories::keepOldestOfEachBag() {
+  if (work_.size() <= 2) return;
+  byBag_.clear();
+  for (Entry &entry : work_)
+    if (entry.relation != Relation::Serial)
+      if (const void *bag = reachability_->bagOf(entry.handle)) byBag_.emplace_back(bag, &entry);
+  std::ranges::sort(byBag_, {}, [](const auto &pair) { return std::pair(pair.first, pair.second->handle); });
+  for (auto older = byBag_.begin(); older != byBag_.end(); ++older)
+    for (auto newer = older + 1;
+         older->second->handle != kNobody && newer != byBag_.end() && newer->first == older->first; ++newer)
+      if (isWeaker(*older->second, *newer->second)) newer->second->handle = kNobody;
+  std::erase_if(work_,
+                [](const Entry &entry) { return entry.kind != Entry::Identity && entry.handle == kNobody; });
+}
+
+/// Whether whatever conflicts with `stronger` unprotected does so with `weaker` too.
+bool LockedHistories::isWeaker(const Entry &weaker, const Entry &stronger) const {
+  return weaker.kind >= stronger.kind && std::ranges::all_of(locksets_.holds(weaker.locks), [&](Hold hold) {
+           return locksets_.implies(hold, stronger.locks);
+         });
+}
+
+/// Keeps a list short when one place is read under each of many locks. If more than kMaxHeld of `others` each
+/// have locks of their own beyond the entry's, an access that races with the entry cannot hold one from each.
+bool LockedHistories::isOutnumbered(const Entry &entry, std::span<const Entry> others, Relation relation) {
+  if (others.size() <= Locksets::kMaxHeld) return false;
+  taken_.clear();
+  std::size_t disjoint = 0;
+  for (const Entry &other : others) {
+    if (other.kind == Entry::Identity || other.kind < entry.kind || other.relation != relation) continue;
+    const std::size_t takenBefore = taken_.size();
+    bool overlaps = false;
+    for (const Hold hold : locksets_.holds(other.locks)) {
+      if (locksets_.implies(hold, entry.locks)) continue;
+      overlaps |= std::ranges::find(taken_, hold.lock) != taken_.end();
+      taken_.push_back(hold.lock);
+    }
+    if (overlaps)
+      taken_.resize(takenBefore);
+    else
+      ++disjoint;
+  }
+  if (disjoint > Locksets::kMaxHeld) locksets_.relyOnMaxHeld();
+  return disjoint > Locksets::kMaxHeld;
+}
+
+LockId LockedHistories::lockAt(Cell &history) {
+  load(history, /*needsEveryRead=*/false);
+  const auto identity = std::ranges::find(work_, Entry::Identity, &Entry::kind);
+  if (identity != work_.end()) return identity->locks;
+  const LockId lock = locksets_.newLock();
+  work_.push_back({kNobody, lock, Entry::Identity});
+  history = store();
+  return lock;
+}
+
+void LockedHistories::load(Cell history, bool needsEveryRead) {
+  work_.clear();
+  link_.reset();
+  if (history.writer != kListed) {
+    if (history.writer != kNobody) work_.push_back({history.writer, kNoLocks, Entry::Write});
+    if (history.reader != kNobody) work_.push_back({history.reader, kNoLocks, Entry::Read});
+    return;
+  }
+  const Entry *list = &entries_[history.reader];
+  if (list->kind == Entry::Link && list->linksLeft != 0 && !needsEveryRead) link_ = *list++;
+  if (list->kind != Entry::Link) return loadEntriesOf(list);
+  std::vector<const Entry *> newer;
+  for (; list->kind == Entry::Link; list = &entries_[list->locks]) newer.push_back(list + 1);
+  loadEntriesOf(list);
+  for (; !newer.empty(); newer.pop_back()) loadEntriesOf(newer.back());
+}
+
+void LockedHistories::loadEntriesOf(const Entry *list) {
+  for (const Entry *entry = list;; ++entry) {
+    if (entry->handle != kNobody || entry->kind == Entry::Identity) work_.emplace_back(*entry).isLast = false;
+    if (entry->isLast) return;
+  }
+}
+
+Cell LockedHistories::store() {
+  // A history that fits a cell again goes back to it, and its checks to the fast path.
+  Cell plain = kFresh;
+  const bool fits = std::ranges::all_of(work_, [&](const Entry &entry) {
+    Handle &slot = entry.kind == Entry::Write ? plain.writer : plain.reader;
+    return entry.kind != Entry::Identity && entry.locks == kNoLocks &&
+           std::exchange(slot, entry.handle) == kNobody;
+  });
+  return fits && !link_ ? plain : Cell{kListed, append(work_)};
+}
+
+/// The new list starts with the link, if there is one.
+std::uint32_t LockedHistories::append(std::span<const Entry> list) {
+  if (entries_.size() + list.size() + 1 >= kUnused)
+    throw std::length_error("the program accessed too much memory under locks");
+  const auto start = static_cast<std::uint32_t>(entries_.size());
+  if (link_) entries_.push_back(*link_);
+  entries_.insert(entries_.end(), list.begin(), list.end());
+  entries_.back().isLast = true;
+  return start;
+}
+
+void LockedHistories::mark(Cell listed, const std::function<bool(Handle)> &keep) {
+  for (std::uint32_t start = listed.reader; std::exchange(moved_[start], 0) == kUnused;
+       start = entries_[start].locks) {
+    for (Entry *entry = &entries_[start];; ++entry) {
+      if (!keep(entry->handle)) entry->handle = kNobody;
+      if (entry->isLast) break;
+    }
+    if (entries_[start].kind != Entry::Link) return;
+  }
+}
+
+void LockedHistories::compact(const std::function<Handle(Handle)> &renumber) {
+  std::uint32_t kept = 0;
+  for (std::size_t start = 0; start < moved_.size(); ++start) {
+    if (moved_[start] == kUnused) continue;
+    moved_[start] = kept;
+    for (std::size_t index = start;; ++index) {
+      Entry &entry = entries_[kept++] = entries_[index];
+      entry.handle = renumber(entry.handle);
+      if (entry.kind == Entry::Link) entry.locks = moved_[entry.locks];
+      if (entry.isLast) break;
+    }
+  }
+  entries_.resize(kept);
+}
+
+} // namespace spawnsan

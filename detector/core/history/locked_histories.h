@@ -1,0 +1,82 @@
+// The histories that one writer and one reader cannot hold: those of bytes accessed under locks,
+// atomically, or by tasks that are not series-parallel. This is ALL-SETS (Cheng, Feng, Leiserson, Randall and
+// Stark, "Detecting Data Races in Cilk Programs that Use Locks", SPAA 1998). A list never changes once made,
+// so cells can be copied freely; the collector frees lists.
+#pragma once
+
+#include "detector/core/history/locksets.h"
+#include "detector/core/order/reachability.h"
+#include "runtime/abi/hot_state.h"
+
+#include <functional>
+#include <optional>
+
+namespace spawnsan {
+
+class LockedHistories {
+public:
+  struct Entry {
+    enum Kind : std::uint8_t { Read, Write, Identity, Link };
+
+    Handle handle;
+    std::uint32_t locks; ///< A LocksetId; for an Identity, the LockId of the lock that starts at this byte.
+    Kind kind;
+    bool isLast = false;
+    Relation relation = Relation::Serial; ///< While its list is examined.
+    /// A Link comes first, and its `locks` is the start of a list of older reads: see setReadsAside(). After
+    /// this many more links, a read looks through them all.
+    std::uint8_t linksLeft = 0;
+
+    friend bool operator==(const Entry &, const Entry &) = default;
+  };
+
+  LockedHistories(const HotState &state, Locksets &locksets, Findings &findings)
+      : state_(state), locksets_(locksets), findings_(findings) {}
+
+  /// Null while the SP-bags know it all.
+  void refineBy(Reachability *reachability) { reachability_ = reachability; }
+  [[nodiscard]] Reachability *reachability() const { return reachability_; }
+
+  /// Checks an access to some bytes against their history, and returns their new one.
+  Cell access(Cell history, std::uintptr_t address, std::size_t size, Entry access);
+
+  /// The lock whose first byte has this history. Kept there so that a new object at the address is a new
+  /// lock.
+  LockId lockAt(Cell &history);
+
+  [[nodiscard]] std::size_t size() const { return entries_.size(); }
+
+  /// A collection marks the lists that cells refer to, compacts them, and then relocates those cells.
+  void beginCollection() { moved_.assign(entries_.size(), kUnused); }
+  /// `keep` says whether an access can still race.
+  void mark(Cell listed, const std::function<bool(Handle)> &keep);
+  void compact(const std::function<Handle(Handle)> &renumber);
+  [[nodiscard]] Cell relocated(Cell listed) const { return {kListed, moved_[listed.reader]}; }
+
+private:
+  static constexpr std::uint32_t kUnused = ~0U;
+
+  void load(Cell history, bool needsEveryRead);
+  void loadEntriesOf(const Entry *list);
+  std::uint32_t append(std::span<const Entry> list);
+  void setReadsAside();
+  Cell store();
+  void dropFinishedHolders();
+  [[nodiscard]] bool isWeaker(const Entry &weaker, const Entry &stronger) const;
+  bool isOutnumbered(const Entry &entry, std::span<const Entry> others, Relation relation);
+  [[nodiscard]] Relation relate(Handle earlier, std::uintptr_t address) const;
+  void keepOldestOfEachBag();
+
+  const HotState &state_;
+  Locksets &locksets_;
+  Findings &findings_;
+  Reachability *reachability_ = nullptr;
+  std::vector<Entry> entries_;
+  std::vector<Entry> work_;   ///< The list being examined, oldest first.
+  std::optional<Entry> link_; ///< Its link, unless that was followed.
+  std::vector<LockId> taken_; ///< Kept between calls of isOutnumbered(), to spare an allocation.
+  std::vector<std::uint32_t> moved_;
+  std::vector<std::pair<const void *, Entry *>> byBag_;
+};
+
+} // namespace spawnsan

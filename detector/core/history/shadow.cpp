@@ -1,0 +1,84 @@
+#include "detector/core/history/shadow.h"
+
+namespace spawnsan {
+
+Cell *Shadow::adapt(std::uintptr_t address, unsigned grain) {
+  Chunk &chunk = chunkFor(address);
+  if (!chunk.isSplit(address)) split(chunk, address, grain);
+  return chunk.grainAt(address) == grain || regrain(chunk, address, grain) ? chunk.cellFor(address, grain)
+                                                                           : nullptr;
+}
+
+void Shadow::clear(std::uintptr_t address, std::size_t size) {
+  // A small object is likely to be used as its predecessor was, so its lines keep their grains.
+  constexpr std::size_t kLarge = 16 * kLineSize;
+
+  for (const std::uintptr_t end = address + size; address < end;) {
+    Chunk *chunk = findChunk(address);
+    const std::uintptr_t stop = std::min(end, (address | ((chunk ? kLineSize : kChunkSize) - 1)) + 1);
+    if (!chunk || chunk->summaryFor(address).writer == kElsewhere || chunk->summaryFor(address) == kFresh) {
+      address = stop;
+    } else if (stop - address == kLineSize && (size >= kLarge || !chunk->isSplit(address))) {
+      unsplit(*chunk, address);
+      address = stop;
+    } else {
+      const auto [cells, grain] = runAt(address, stop, kWordBits);
+      for (Cell &cell : cells) {
+        if (cell.writer == kElsewhere) break;
+        cell = kFresh;
+        address += 1U << grain;
+      }
+    }
+  }
+}
+
+Cell Shadow::peek(std::uintptr_t address) const {
+  Chunk *chunk = findChunk(address);
+  if (!chunk || chunk->summaryFor(address).writer == kElsewhere) return kFresh;
+  return chunk->isSplit(address) ? *chunk->cellFor(address, chunk->grainAt(address))
+                                 : chunk->summaryFor(address);
+}
+
+void Shadow::split(Chunk &chunk, std::uintptr_t address, unsigned grain) {
+  Cell &summary = chunk.summaryFor(address);
+  const std::span cells(chunk.cellFor(address & -kLineSize, grain), kLineSize >> grain);
+  std::ranges::fill(cells, summary.writer == kElsewhere ? kFresh : summary);
+
+  constexpr std::size_t kWorthAHugePage = kCellsPerHugePage / 16;
+  std::size_t &used = chunk.usedCells[(cells.data() - chunk.cells.data()) / kCellsPerHugePage];
+  used += cells.size();
+  if (used == kWorthAHugePage) useHugePage(cells.data());
+  summary = {kSplit, 0};
+  chunk.grains[Chunk::lineOf(address)] = grain * kLowGrainBits;
+}
+
+void Shadow::unsplit(Chunk &chunk, std::uintptr_t address) {
+  if (chunk.isSplit(address))
+    for (unsigned grain = 0; grain <= kWordBits; ++grain)
+      if (chunk.uses(address, grain)) std::fill_n(chunk.cellFor(address, grain), kLineSize >> grain, Cell{});
+  chunk.summaryFor(address) = {};
+}
+
+bool Shadow::regrain(Chunk &chunk, std::uintptr_t address, unsigned grain) {
+  const unsigned oldGrain = chunk.grainAt(address);
+  Cell *from = chunk.cellFor(address & -kWordSize, oldGrain);
+  Cell *to = chunk.cellFor(address & -kWordSize, grain);
+  const unsigned oldCount = kWordSize >> oldGrain;
+
+  if (grain > oldGrain)
+    for (unsigned cell = 1; cell < oldCount; ++cell)
+      if (cell % (1U << (grain - oldGrain)) != 0 && from[cell] != from[cell - 1]) return false;
+  for (unsigned cell = 0; cell < kWordSize >> grain; ++cell) to[cell] = from[cell << grain >> oldGrain];
+  std::fill_n(from, oldCount, Cell{});
+  chunk.grains[Chunk::lineOf(address)] ^= std::uint64_t{grain ^ oldGrain} << Chunk::shiftFor(address);
+  return true;
+}
+
+Shadow::Chunk &Shadow::addChunk(std::uintptr_t address) {
+  Chunk &chunk = *chunks_.emplace_back(reserve<Chunk>());
+  state_.chunks[(address >> kChunkBits) % state_.chunks.size()] =
+      reinterpret_cast<std::intptr_t>(&chunk) - reinterpret_cast<std::intptr_t>(&state_.nowhere);
+  return chunk;
+}
+
+} // namespace spawnsan
