@@ -1,4 +1,4 @@
-// Every call that the passes emit. What compiled code does inline is laid out in core/hot_state.h.
+// Every call that the passes emit. What compiled code does inline is laid out in abi/hot_state.h.
 #pragma once
 
 #include "detector/core/order/independence.h"

@@ -1,4 +1,4 @@
-// Emits the code that keeps a function's record and its words on the shadow call stack: see core/hot_state.h.
+// Emits the code that keeps a function's record and its words on the shadow call stack: see abi/hot_state.h.
 #pragma once
 
 #include <llvm/IR/IRBuilder.h>
