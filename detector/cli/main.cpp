@@ -183,7 +183,7 @@ int run(int argc, char **argv) {
     return app.exit(error) == 0 ? kExitClean : kExitBadUsage;
   }
 
-  const driver::Arguments afterDashes(dashes == end ? end : dashes + 1, end);
+  const Arguments afterDashes(dashes == end ? end : dashes + 1, end);
   const auto takeProgram = [&](const CLI::App *command, auto &options) {
     options.sources = command->remaining();
     options.afterDashes = afterDashes;
@@ -202,7 +202,7 @@ int run(int argc, char **argv) {
     return perform(scheduleOptions);
   }
   if (mergeCommand->parsed()) {
-    driver::append(mergeOptions.files, afterDashes);
+    append(mergeOptions.files, afterDashes);
     return merge(mergeOptions);
   }
   if (flagsCommand->parsed()) {

@@ -9,7 +9,7 @@ namespace spawnsan::cli {
 namespace fs = std::filesystem;
 namespace {
 
-void refuseToOverwriteInput(const std::string &reportFile, const driver::Arguments &inputs) {
+void refuseToOverwriteInput(const std::string &reportFile, const Arguments &inputs) {
   const auto isReportFile = [&](const std::string &input) {
     std::error_code notAFile;
     return fs::is_regular_file(input, notAFile) && fs::equivalent(input, reportFile, notAFile);
@@ -18,7 +18,7 @@ void refuseToOverwriteInput(const std::string &reportFile, const driver::Argumen
     throw std::runtime_error('\'' + reportFile + "' looks like an input; give the report a file of its own");
 }
 
-void refuseSharedOutputs(const driver::Arguments &outputs) {
+void refuseSharedOutputs(const Arguments &outputs) {
   std::set<fs::path> seen;
   for (const std::string &output : outputs)
     if (std::error_code absent; !fs::is_other(output, absent) &&
@@ -28,7 +28,7 @@ void refuseSharedOutputs(const driver::Arguments &outputs) {
 
 } // namespace
 
-void requireFilesOfTheirOwn(const driver::Arguments &outputs, const driver::Arguments &inputs) {
+void requireFilesOfTheirOwn(const Arguments &outputs, const Arguments &inputs) {
   refuseSharedOutputs(outputs);
   for (const std::string &output : outputs) refuseToOverwriteInput(output, inputs);
 }

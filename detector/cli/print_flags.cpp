@@ -1,7 +1,7 @@
 #include "detector/cli/print_flags.h"
 
+#include "detector/cli/running/driver.h"
 #include "detector/cli/shell_quoting.h"
-#include "instrumentation/driver/flags.h"
 
 #include <algorithm>
 #include <cctype>
@@ -23,10 +23,10 @@ std::string shellWord(const std::string &word) {
 } // namespace
 
 void printFlags(const FlagsOptions &options) {
-  const driver::Mode &mode = driver::modeNamed(options.mode);
-  driver::Arguments flags;
-  if (options.compile || !options.link) driver::append(flags, driver::compileFlags(mode));
-  if (options.link || !options.compile) driver::append(flags, driver::linkFlagsForAnyPosition(mode));
+  const Arguments mode{"-fspawnsan=" + options.mode};
+  Arguments flags;
+  if (options.compile || !options.link) append(flags, askDriver("compile-flags", mode));
+  if (options.link || !options.compile) append(flags, askDriver("link-flags", mode));
   std::string line;
   for (const std::string &flag : flags) line += (line.empty() ? "" : " ") + shellWord(flag);
   std::puts(line.c_str());

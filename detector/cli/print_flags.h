@@ -1,14 +1,12 @@
 // `spawnsan flags`: what the drivers add, for builds that must call Clang themselves.
 #pragma once
 
-#include "instrumentation/driver/mode.h"
-
 #include <string>
 
 namespace spawnsan::cli {
 
 struct FlagsOptions {
-  std::string mode{driver::kDefaultMode};
+  std::string mode = "check";
   bool compile = false;
   bool link = false; ///< Asking for neither kind gives both.
 };

@@ -1,9 +1,14 @@
 #include "instrumentation/driver/flags.h"
 
+#include <filesystem>
+
 namespace spawnsan::driver {
 namespace {
 
-std::filesystem::path libraryDirectory() { return commandDirectory().parent_path() / "lib" / "spawnsan"; }
+/// From where the running command really is, even if it was reached through a symbolic link.
+std::filesystem::path libraryDirectory() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib" / "spawnsan";
+}
 
 /// Unlike -Wl, this leaves commas in a path alone; unlike a plain input, it is not subject to -x.
 Arguments forLinker(const Arguments &arguments) {
@@ -13,10 +18,6 @@ Arguments forLinker(const Arguments &arguments) {
 }
 
 } // namespace
-
-std::filesystem::path commandDirectory() {
-  return std::filesystem::read_symlink("/proc/self/exe").parent_path();
-}
 
 Arguments compileFlags(const Mode &mode) {
   const std::filesystem::path directory = libraryDirectory();

@@ -4,12 +4,7 @@
 #include "instrumentation/driver/arguments.h"
 #include "instrumentation/driver/mode.h"
 
-#include <filesystem>
-
 namespace spawnsan::driver {
-
-/// Where the running command really is, even if it was reached through a symbolic link.
-std::filesystem::path commandDirectory();
 
 Arguments compileFlags(const Mode &mode);
 

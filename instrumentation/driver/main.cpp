@@ -1,5 +1,6 @@
 // spawnsan-cc and spawnsan-c++: add SpawnSan to a command line, then become Clang.
 #include "instrumentation/driver/clang_command.h"
+#include "instrumentation/driver/queries.h"
 #include "instrumentation/driver/response_files.h"
 
 #include <cerrno>
@@ -9,6 +10,8 @@
 
 int main(int argc, char **argv) {
   using namespace spawnsan::driver;
+  if (argc > 1 && std::string_view(argv[1]).starts_with(kQueryOption))
+    return printAnswer(argv[1] + kQueryOption.size(), {argv + 2, argv + argc});
   try {
     Arguments command{CLANG_PATH};
     append(command, fitSystemLimit(CLANG_PATH, clangArguments(parseRequest({argv + 1, argv + argc}))));

@@ -38,15 +38,15 @@ void passOptionsToRuntime(const CheckOptions &options) {
   if (options.report.baseline) addRuntimeOption("baseline=" + quotedPath(*options.report.baseline));
 }
 
-driver::Arguments commandFor(const CheckOptions &options, const std::filesystem::path &buildDirectory) {
-  driver::Arguments command;
-  driver::Arguments compilation = options.sources;
+Arguments commandFor(const CheckOptions &options, const std::filesystem::path &buildDirectory) {
+  Arguments command;
+  Arguments compilation = options.sources;
   if (options.debugs) {
     command = {"gdb", "-quiet", "-ex", "run", "-ex", "backtrace", "--args"};
     compilation.insert(compilation.begin(), {"-g", "-O0"});
   }
   if (!options.sources.empty()) command.push_back(compileProgram(compilation, buildDirectory));
-  driver::append(command, options.afterDashes);
+  append(command, options.afterDashes);
   return command;
 }
 
@@ -68,14 +68,14 @@ int check(const CheckOptions &options) {
   if (options.sources.empty() && options.afterDashes.empty())
     throw std::runtime_error(
         "name the source files, or give a command after '--'; see 'spawnsan check --help'");
-  driver::Arguments inputs = options.sources;
-  driver::append(inputs, options.afterDashes);
-  driver::append(inputs, options.suppressionFiles);
+  Arguments inputs = options.sources;
+  append(inputs, options.afterDashes);
+  append(inputs, options.suppressionFiles);
   const Publisher publisher(options.report, inputs);
   passOptionsToRuntime(options);
 
   const ScratchDirectory build;
-  const driver::Arguments command = commandFor(options, build.path());
+  const Arguments command = commandFor(options, build.path());
   const ScratchDirectory journals;
   const char *inherited = std::getenv(report::kJournalDirectoryVariable);
   const std::string outerJournals = inherited ? inherited : "";

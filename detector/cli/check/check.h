@@ -7,10 +7,10 @@
 namespace spawnsan::cli {
 
 struct CheckOptions {
-  driver::Arguments sources;     ///< Files and compiler flags. If there are none, `afterDashes` is a command.
-  driver::Arguments afterDashes; ///< Otherwise it holds the program's arguments.
+  Arguments sources;     ///< Files and compiler flags. If there are none, `afterDashes` is a command.
+  Arguments afterDashes; ///< Otherwise it holds the program's arguments.
   ReportOptions report;
-  driver::Arguments suppressionFiles;
+  Arguments suppressionFiles;
   std::optional<double> timeout; ///< In seconds.
   bool strict = false;
   bool verbose = false;

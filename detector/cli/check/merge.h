@@ -6,7 +6,7 @@
 namespace spawnsan::cli {
 
 struct MergeOptions {
-  driver::Arguments files;
+  Arguments files;
   ReportOptions report;
 };
 

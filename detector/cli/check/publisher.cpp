@@ -29,10 +29,10 @@ const std::array<Format, 4> kFormats{{{"--json", "Also write the report as JSON"
                                       {"--junit", "Also write it as JUnit XML", report::renderJunit},
                                       {"--html", "Also write it as a web page", report::renderHtml}}};
 
-Publisher::Publisher(const ReportOptions &options, driver::Arguments inputs)
+Publisher::Publisher(const ReportOptions &options, Arguments inputs)
     : options_(options), sourceRoot_(chosenSourceRoot(options.sourceRoot)) {
   if (options.baseline) inputs.push_back(*options.baseline);
-  driver::Arguments outputs;
+  Arguments outputs;
   for (const std::optional<std::string> &file : options.files)
     if (file) outputs.push_back(*file);
   if (options.baselineToWrite) outputs.push_back(*options.baselineToWrite);

@@ -1,9 +1,9 @@
 // What `check` and `merge` do with a report: compare it with the baseline, print it and save it.
 #pragma once
 
+#include "detector/cli/running/arguments.h"
 #include "detector/report/baseline.h"
 #include "detector/report/output_file.h"
-#include "instrumentation/driver/arguments.h"
 
 #include <array>
 #include <optional>
@@ -31,7 +31,7 @@ struct ReportOptions {
 class Publisher {
 public:
   /// Finds out before the run, which may be long, whether its report can be saved.
-  Publisher(const ReportOptions &options, driver::Arguments inputs);
+  Publisher(const ReportOptions &options, Arguments inputs);
 
   [[nodiscard]] const std::filesystem::path &sourceRoot() const { return sourceRoot_; }
 

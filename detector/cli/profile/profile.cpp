@@ -53,7 +53,7 @@ public:
     return result;
   }
 
-  ProfiledRun run(const driver::Arguments &sources, driver::Arguments command) {
+  ProfiledRun run(const Arguments &sources, Arguments command) {
     if (sources != builtFrom_) program_ = compileProgram(builtFrom_ = sources, build_.path(), "profile");
     if (!sources.empty()) command.insert(command.begin(), program_);
     return withInput([&] { return runProfiled(command); });
@@ -63,7 +63,7 @@ private:
   ScratchDirectory build_;
   ScratchDirectory scratch_;
   std::optional<RepeatedInput> input_;
-  driver::Arguments builtFrom_;
+  Arguments builtFrom_;
   std::string program_;
 };
 

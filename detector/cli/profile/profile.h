@@ -1,15 +1,15 @@
 // `spawnsan profile`: build if need be, run, and report work and span.
 #pragma once
 
-#include "instrumentation/driver/arguments.h"
+#include "detector/cli/running/arguments.h"
 
 #include <optional>
 
 namespace spawnsan::cli {
 
 struct ProfileOptions {
-  driver::Arguments sources;     ///< Files and compiler flags. If there are none, `afterDashes` is a command.
-  driver::Arguments afterDashes; ///< Otherwise it holds the program's arguments.
+  Arguments sources;     ///< Files and compiler flags. If there are none, `afterDashes` is a command.
+  Arguments afterDashes; ///< Otherwise it holds the program's arguments.
   std::optional<std::string> jsonFile;
   std::optional<std::string> csvFile;
   std::optional<std::string> htmlFile;

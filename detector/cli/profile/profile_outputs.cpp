@@ -40,9 +40,9 @@ ProfileOutputs::ProfileOutputs(const ProfileOptions &options) {
       {options.csvFile, span::renderCsv},
       {options.htmlFile, renderPage},
       {options.dagFile, options.dagFile ? dagRenderer(*options.dagFile) : nullptr}};
-  driver::Arguments inputs = options.sources;
-  driver::append(inputs, options.afterDashes);
-  driver::Arguments paths;
+  Arguments inputs = options.sources;
+  append(inputs, options.afterDashes);
+  Arguments paths;
   for (const auto &[path, render] : formats)
     if (path) paths.push_back(*path);
   requireFilesOfTheirOwn(paths, inputs);

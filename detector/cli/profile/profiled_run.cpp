@@ -8,7 +8,7 @@
 
 namespace spawnsan::cli {
 
-ProfiledRun runProfiled(const driver::Arguments &command) {
+ProfiledRun runProfiled(const Arguments &command) {
   const ScratchDirectory records;
   setenv(span::kRecordDirectoryVariable, records.path().c_str(), /*replace=*/1);
   const Ending ending = superviseProcess(command);

@@ -1,8 +1,8 @@
 // Runs a command, and gathers what every profiled process under it measured.
 #pragma once
 
+#include "detector/cli/running/arguments.h"
 #include "detector/span/profile.h"
-#include "instrumentation/driver/arguments.h"
 
 namespace spawnsan::cli {
 
@@ -12,6 +12,6 @@ struct ProfiledRun {
   int status = 0; ///< The command's own, or kExitIncomplete.
 };
 
-ProfiledRun runProfiled(const driver::Arguments &command);
+ProfiledRun runProfiled(const Arguments &command);
 
 } // namespace spawnsan::cli

@@ -39,9 +39,9 @@ std::vector<std::int64_t> parseSizes(std::string_view list) {
   return {sizes.begin(), sizes.end()};
 }
 
-bool mentionsSize(const driver::Arguments &arguments) { return withSize(arguments, 0) != arguments; }
+bool mentionsSize(const Arguments &arguments) { return withSize(arguments, 0) != arguments; }
 
-driver::Arguments withSize(driver::Arguments arguments, std::int64_t size) {
+Arguments withSize(Arguments arguments, std::int64_t size) {
   for (std::string &argument : arguments)
     for (std::size_t at = 0; (at = argument.find(kPlaceholder, at)) != std::string::npos;)
       argument.replace(at, kPlaceholder.size(), std::to_string(size));

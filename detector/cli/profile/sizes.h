@@ -1,7 +1,7 @@
 // The input sizes of a sweep.
 #pragma once
 
-#include "instrumentation/driver/arguments.h"
+#include "detector/cli/running/arguments.h"
 
 #include <cstdint>
 
@@ -11,9 +11,9 @@ namespace spawnsan::cli {
 /// std::runtime_error.
 std::vector<std::int64_t> parseSizes(std::string_view list);
 
-bool mentionsSize(const driver::Arguments &arguments);
+bool mentionsSize(const Arguments &arguments);
 
 /// Puts the size in place of each `{}`.
-driver::Arguments withSize(driver::Arguments arguments, std::int64_t size);
+Arguments withSize(Arguments arguments, std::int64_t size);
 
 } // namespace spawnsan::cli

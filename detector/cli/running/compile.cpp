@@ -1,8 +1,7 @@
 #include "detector/cli/running/compile.h"
 
+#include "detector/cli/running/driver.h"
 #include "detector/cli/running/process.h"
-#include "instrumentation/driver/flags.h"
-#include "instrumentation/driver/request.h"
 
 #include <algorithm>
 #include <array>
@@ -10,7 +9,20 @@
 namespace spawnsan::cli {
 namespace {
 
-void requireProgramSources(const driver::Request &request, const std::string &firstArgument) {
+struct Request {
+  bool links;
+  bool namesLanguage; ///< With -x, so an input may have any name.
+  Arguments inputs;
+};
+
+Request requestOf(const Arguments &arguments) {
+  const Arguments answer = askDriver("inputs", arguments);
+  const bool links = answer.at(0) == "yes";
+  const bool namesLanguage = answer.at(1) == "yes";
+  return {links, namesLanguage, {answer.begin() + 2, answer.end()}};
+}
+
+void requireProgramSources(const Request &request, const std::string &firstArgument) {
   if (request.inputs.empty())
     throw std::runtime_error(
         '\'' + firstArgument +
@@ -29,16 +41,16 @@ bool isCompilerInput(const std::filesystem::path &file) {
   return std::ranges::find(kExtensions, file.extension().string()) != kExtensions.end();
 }
 
-std::filesystem::path compileProgram(const driver::Arguments &arguments,
-                                     const std::filesystem::path &directory, const std::string &mode) {
-  const driver::Request request = driver::parseRequest(arguments);
+std::filesystem::path compileProgram(const Arguments &arguments, const std::filesystem::path &directory,
+                                     const std::string &mode) {
+  const Request request = requestOf(arguments);
   requireProgramSources(request, arguments.front());
   std::filesystem::path program = directory / std::filesystem::path(request.inputs.front()).stem();
 
   // The C driver takes each file's language from its name, so C and C++ can be mixed.
-  driver::Arguments command{driver::commandDirectory() / "spawnsan-cc", "-O2"};
-  driver::append(command, arguments);
-  driver::append(command, {"-fspawnsan=" + mode, "-lstdc++", "-lm", "-o", program});
+  Arguments command{driverPath(), "-O2"};
+  append(command, arguments);
+  append(command, {"-fspawnsan=" + mode, "-lstdc++", "-lm", "-o", program});
   const Ending ending = superviseProcess(command);
   if (ending.wasInterrupted) throw std::runtime_error("the compilation was interrupted");
   if (ending.status != 0) throw std::runtime_error("the program did not compile");

@@ -1,7 +1,7 @@
 // The build step of a subcommand that is given source files.
 #pragma once
 
-#include "instrumentation/driver/arguments.h"
+#include "detector/cli/running/arguments.h"
 
 #include <filesystem>
 
@@ -12,8 +12,7 @@ bool isCompilerInput(const std::filesystem::path &file);
 
 /// Builds a program in `directory` from files and compiler flags, and returns its path. Throws
 /// std::runtime_error if there is no program, after the compiler has printed its own messages.
-std::filesystem::path compileProgram(const driver::Arguments &arguments,
-                                     const std::filesystem::path &directory,
+std::filesystem::path compileProgram(const Arguments &arguments, const std::filesystem::path &directory,
                                      const std::string &mode = "check");
 
 } // namespace spawnsan::cli

@@ -57,14 +57,16 @@ private:
   sigset_t previous_{};
 };
 
-pid_t start(driver::Arguments &command, const sigset_t &mask) {
+pid_t start(Arguments &command, const sigset_t &mask) {
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setsigmask(&attributes, &mask);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  std::vector<char *> argv;
+  for (std::string &word : command) argv.push_back(word.data());
+  argv.push_back(nullptr);
   pid_t child = 0;
-  const int error = posix_spawnp(&child, command.front().c_str(), nullptr, &attributes,
-                                 driver::toArgv(command).data(), environ);
+  const int error = posix_spawnp(&child, command.front().c_str(), nullptr, &attributes, argv.data(), environ);
   posix_spawnattr_destroy(&attributes);
   if (error != 0)
     throw std::system_error(error, std::generic_category(), "cannot run '" + command.front() + '\'');
@@ -78,7 +80,7 @@ Ending endingOf(int status) {
 
 } // namespace
 
-Ending runProcess(driver::Arguments command) {
+Ending runProcess(Arguments command) {
   const HeldSignals signals;
   const pid_t child = start(command, signals.previousMask());
   int status = 0;
@@ -88,7 +90,7 @@ Ending runProcess(driver::Arguments command) {
   return endingOf(status);
 }
 
-Ending superviseProcess(driver::Arguments command, std::optional<Seconds> timeout,
+Ending superviseProcess(Arguments command, std::optional<Seconds> timeout,
                         const std::function<void(Seconds)> &onTick) {
   const HeldSignals signals;
   const Descendants descendants;

@@ -1,7 +1,7 @@
 // Runs another program, with this one's streams and environment.
 #pragma once
 
-#include "instrumentation/driver/arguments.h"
+#include "detector/cli/running/arguments.h"
 
 #include <chrono>
 #include <functional>
@@ -22,14 +22,14 @@ std::string describeFailure(const Ending &ending);
 
 /// Waits for the program. A signal that asks this process to stop goes to the program instead, so that what
 /// it found until then is still reported. Throws std::system_error if it cannot be started.
-Ending runProcess(driver::Arguments command);
+Ending runProcess(Arguments command);
 
 using Seconds = std::chrono::duration<double>;
 
 /// The same for a command with processes of its own. A signal or the timeout stops them all, by force if need
 /// be, and any that outlive the command get a moment to finish. `onTick` is given the time so far.
 Ending superviseProcess(
-    driver::Arguments command, std::optional<Seconds> timeout = std::nullopt,
+    Arguments command, std::optional<Seconds> timeout = std::nullopt,
     const std::function<void(Seconds)> &onTick = [](Seconds) {});
 
 } // namespace spawnsan::cli

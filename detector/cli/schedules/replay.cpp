@@ -29,7 +29,7 @@ witness::Subject subjectFor(const ScheduleFile &file, const ScheduleOptions &opt
     subject.sources = given.sources;
     if (!keepsArguments) subject.afterDashes = given.afterDashes;
   }
-  if (options.debugs && !subject.sources.empty()) driver::append(subject.sources, {"-g", "-O0"});
+  if (options.debugs && !subject.sources.empty()) append(subject.sources, {"-g", "-O0"});
   return subject;
 }
 

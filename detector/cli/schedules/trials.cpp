@@ -41,12 +41,12 @@ std::optional<witness::Trace> readTraces(const fs::path &directory) {
   return all;
 }
 
-driver::Arguments commandFor(const witness::Subject &subject, const fs::path &buildDirectory) {
+Arguments commandFor(const witness::Subject &subject, const fs::path &buildDirectory) {
   if (subject.sources.empty() && subject.afterDashes.empty())
     throw std::runtime_error("name the source files, or give a command after '--'");
-  driver::Arguments command;
+  Arguments command;
   if (!subject.sources.empty()) command.push_back(compileProgram(subject.sources, buildDirectory, "witness"));
-  driver::append(command, subject.afterDashes);
+  append(command, subject.afterDashes);
   return command;
 }
 
@@ -130,15 +130,15 @@ Trial Trials::runSerially(const witness::Plan &plan) {
 
 int Trials::debug(const witness::Plan &plan) {
   setVariable(witness::kPlanVariable, writePlan(plan));
-  driver::Arguments command{"gdb", "-quiet"};
+  Arguments command{"gdb", "-quiet"};
   // gdb starts the program through a shell, and keeps the terminal for itself.
   if (subject_.input) {
     setVariable("SPAWNSAN_STDIN", input_.file());
-    driver::append(command, {"-ex", R"(set exec-wrapper env < "$SPAWNSAN_STDIN")"});
+    append(command, {"-ex", R"(set exec-wrapper env < "$SPAWNSAN_STDIN")"});
   }
-  driver::append(command, {"-ex", "set breakpoint pending on", "-ex", "break __spawnsan_witness_overtake",
-                           "-ex", "run", "-ex", "backtrace", "--args"});
-  driver::append(command, command_);
+  append(command, {"-ex", "set breakpoint pending on", "-ex", "break __spawnsan_witness_overtake", "-ex",
+                   "run", "-ex", "backtrace", "--args"});
+  append(command, command_);
   const int status = runProcess(command).status;
   watched_.endRun();
   return status;

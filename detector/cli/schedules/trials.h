@@ -48,7 +48,7 @@ private:
   witness::Subject subject_;
   ScratchDirectory build_;
   ScratchDirectory scratch_;
-  driver::Arguments command_;
+  Arguments command_;
   WatchedFiles watched_;
   RepeatedInput input_;
   std::optional<Seconds> slowestSerialRun_;
