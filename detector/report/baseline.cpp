@@ -2,7 +2,6 @@
 
 #include "detector/report/call_chain.h"
 #include "detector/report/fingerprint.h"
-#include "detector/report/list_file.h"
 #include "detector/report/merger.h"
 #include "detector/report/paths.h"
 #include "detector/report/terminal.h"
@@ -31,8 +30,8 @@ std::string entryFor(const Race &race) {
 
 } // namespace
 
-Baseline readBaseline(const std::string &path) {
-  const std::vector<ListEntry> entries = readListFile(path);
+Baseline readBaseline(const std::string &path, const FileCopies &copies) {
+  const std::vector<ListEntry> entries = readListFile(path, copies);
   if (entries.empty()) return {};
   const ListEntry &header = entries.front();
   if (!header.text.starts_with(kMagic))

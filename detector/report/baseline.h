@@ -1,6 +1,7 @@
 // The races that a project already knows of. docs/ci.md describes the file.
 #pragma once
 
+#include "detector/report/list_file.h"
 #include "detector/report/model.h"
 
 #include <set>
@@ -11,7 +12,7 @@ namespace spawnsan::report {
 using Baseline = std::multiset<std::string>;
 
 /// Throws std::runtime_error.
-Baseline readBaseline(const std::string &path);
+Baseline readBaseline(const std::string &path, const FileCopies &copies = {});
 
 /// Suppresses the race if the baseline has an entry for it, and uses that entry up.
 void claimEntry(Baseline &baseline, Race &race);

@@ -10,8 +10,8 @@ namespace spawnsan::report {
 
 void ListEntry::reject(const std::string &reason) const { throw std::runtime_error(place + ": " + reason); }
 
-std::vector<ListEntry> readListFile(const std::string &path) {
-  const std::string bytes = readInputFile(path);
+std::vector<ListEntry> readListFile(const std::string &path, const FileCopies &copies) {
+  const std::string bytes = copies.contains(path) ? copies.at(path) : readInputFile(path);
   if (bytes.find('\0') != std::string::npos)
     throw std::runtime_error('\'' + path + "' is UTF-16 or binary; save it as UTF-8");
   std::vector<ListEntry> entries;

@@ -1,6 +1,7 @@
 // Files that people keep by hand, with one entry a line: suppressions and baselines.
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,8 +16,11 @@ struct ListEntry {
   [[noreturn]] void reject(const std::string &reason) const;
 };
 
+/// The bytes of files, by path, for a process that may be unable to read them itself.
+using FileCopies = std::map<std::string, std::string>;
+
 /// Leaves out blank lines, and comments from a `#` that starts a word. Throws std::runtime_error.
-std::vector<ListEntry> readListFile(const std::string &path);
+std::vector<ListEntry> readListFile(const std::string &path, const FileCopies &copies = {});
 
 std::string_view trimmed(std::string_view text);
 

@@ -1,6 +1,5 @@
 #include "detector/report/suppressions.h"
 
-#include "detector/report/list_file.h"
 #include "detector/report/paths.h"
 #include "detector/report/source_text.h"
 
@@ -75,9 +74,9 @@ bool Rule::matches(const Object &object) const {
   return !isTopOnly && object.storage == Storage::Global && matchesPattern(pattern, object.name);
 }
 
-std::vector<Rule> readRules(const std::string &path) {
+std::vector<Rule> readRules(const std::string &path, const FileCopies &copies) {
   std::vector<Rule> rules;
-  for (const ListEntry &entry : readListFile(path)) {
+  for (const ListEntry &entry : readListFile(path, copies)) {
     const std::string_view text = entry.text;
     const std::size_t colon = text.find(':');
     const std::string_view kind = trimmed(text.substr(0, colon));
