@@ -29,28 +29,30 @@ void bracket(Function &function, function_ref<void(IRBuilderBase &)> enter,
 }
 
 enum class Role : bool { Takes, Gives };
+enum class Lists : bool { Shared, PerWorker };
 
-/// A function of an allocator other than malloc.
+/// A row of models/pools.def.
 struct PoolFunction {
+  StringLiteral name;
   StringLiteral pattern;
   Role role;
-  unsigned operand; ///< The size that is taken, or the block that is given back.
-  /// Its lists are per worker, so what it does inside is not checked.
-  bool isPerWorker = false;
+  unsigned operand;
+  bool isPerWorker;
 };
 
 constexpr unsigned kSizeOfType = ~0U;
 
-// Of the placement forms of new and delete, only those that allocate as the plain ones do.
 constexpr PoolFunction kPoolFunctions[] = {
-    {"^_Z(n[wa]|[NZ].*n[wa]E)m(St11align_val_t)?(RKSt9nothrow_t)?$", Role::Takes, 0},
-    {"^_Z(d[la]|[NZ].*d[la]E)Pvm?(St11align_val_t)?(RKSt9nothrow_t)?$", Role::Gives, 0},
-    {"^_ZNSt3pmr15memory_resource8allocateEmm$", Role::Takes, 1},
-    {"^_ZNSt3pmr15memory_resource10deallocateEPvmm$", Role::Gives, 1},
-    {"^_ZN6parlay8internal14pool_allocator8allocateEm$", Role::Takes, 1, true},
-    {"^_ZN6parlay8internal14pool_allocator10deallocateEPvm$", Role::Gives, 1, true},
-    {"^_ZN6parlay14type_allocatorI.*E5allocEv$", Role::Takes, kSizeOfType, true},
-    {"^_ZN6parlay14type_allocatorI.*E4freeEP", Role::Gives, 0, true},
+#define POOL(name, symbol, role, operand, lists)                                                             \
+  {name, symbol, Role::role, operand, Lists::lists == Lists::PerWorker},
+#define SIZE_OF_TYPE(prefix)
+#include "runtime/abi/models/pools.def"
+};
+
+constexpr StringLiteral kSizePrefixes[] = {
+#define POOL(...)
+#define SIZE_OF_TYPE(prefix) prefix,
+#include "runtime/abi/models/pools.def"
 };
 
 const PoolFunction *poolFunctionFor(const Function &function) {
@@ -58,20 +60,17 @@ const PoolFunction *poolFunctionFor(const Function &function) {
       map_to_vector(kPoolFunctions, [](const PoolFunction &row) { return Regex(row.pattern); });
   // A mangled name cannot be read from its end, where a member such as `renw(size_t)` looks like an operator.
   const DISubprogram *scope = function.getSubprogram();
-  constexpr std::array<StringLiteral, 4> kNames{"operator ", "alloc", "dealloc", "free"};
-  if (scope && none_of(kNames, [&](StringRef name) { return scope->getName().starts_with(name); }))
-    return nullptr;
   for (const auto [row, pattern] : zip(kPoolFunctions, kPatterns))
-    if (pattern.match(function.getName())) return &row;
+    if ((!scope || scope->getName().starts_with(row.name)) && pattern.match(function.getName())) return &row;
   return nullptr;
 }
 
-/// ParlayLib's type_allocator<T> finds its pool through get_block_allocator<sizeof(T), alignof(T)>.
 Value *sizeOfType(Function &function, unsigned depth = 2) {
-  StringRef name = function.getName();
-  if (std::uint64_t size = 0;
-      name.consume_front("_ZN6parlay8internal19get_block_allocatorILm") && !name.consumeInteger(10, size))
-    return ConstantInt::get(Type::getInt64Ty(function.getContext()), size);
+  for (const StringRef prefix : kSizePrefixes) {
+    StringRef name = function.getName();
+    if (std::uint64_t size = 0; name.consume_front(prefix) && !name.consumeInteger(10, size))
+      return ConstantInt::get(Type::getInt64Ty(function.getContext()), size);
+  }
   if (depth == 0) return nullptr;
   for (Instruction &instruction : instructions(function))
     if (auto *call = dyn_cast<CallBase>(&instruction); call && call->getCalledFunction())
