@@ -7,6 +7,6 @@ target_link_libraries(spawnsan_check PRIVATE spawnsan_core spawnsan_openmp spawn
 # through own_memory.cpp, past the allocator model.
 target_link_options(spawnsan_check PRIVATE
   -static-libstdc++ LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions LINKER:-z,now,-z,defs,-z,nodelete
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+  LINKER:--version-script=${PROJECT_SOURCE_DIR}/runtime/platform/exports.map
   LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=free)
 set_target_properties(spawnsan_check PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${SPAWNSAN_LIBRARY_DIR})
