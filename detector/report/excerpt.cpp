@@ -13,12 +13,10 @@ constexpr std::size_t kContextColumns = 120; ///< On each side of the caret; gen
 /// Expands `bytes`, which start at terminal column `column`.
 std::vector<Glyph> layOut(std::string_view bytes, std::size_t &column) {
   std::vector<Glyph> glyphs;
-  while (!bytes.empty()) {
-    const Character next = firstCharacter(bytes);
+  for (const char32_t code : charactersOf(bytes)) {
     const std::size_t toTabStop = kTabStop - (column % kTabStop);
-    glyphs.push_back(next.code == '\t' ? Glyph{std::string(toTabStop, ' '), toTabStop} : glyphFor(next.code));
+    glyphs.push_back(code == '\t' ? Glyph{std::string(toTabStop, ' '), toTabStop} : glyphFor(code));
     column += glyphs.back().width;
-    bytes.remove_prefix(next.length);
   }
   return glyphs;
 }

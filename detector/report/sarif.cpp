@@ -11,6 +11,7 @@
 #include <cctype>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <span>
 
 namespace spawnsan::report {
 namespace {
@@ -19,6 +20,12 @@ using Json = nlohmann::ordered_json;
 
 constexpr const char *kRuleId = "determinacy-race";
 constexpr const char *kRootId = "%SRCROOT%";
+
+// GitHub rejects a file with more results, or one above 10 MB once compressed. Keeping the text below that
+// size needs no compressor. It shows 1,000 steps of a result's two call chains.
+constexpr std::size_t kMaxResults = 25'000;
+constexpr std::size_t kMaxBytes = 9'900'000;
+constexpr std::size_t kMaxFrames = 500;
 
 bool isReservedInUri(char byte) {
   return std::isalnum(static_cast<unsigned char>(byte)) == 0 &&
@@ -42,9 +49,7 @@ Json regionAt(const SourcePosition &position) {
   Json region{{"startLine", position.line}};
   if (position.column == 0) return region;
   const std::optional<SourceLine> line = SourceText(position).at(position.line, position.column);
-  const auto startsCharacter = [](char byte) { return (byte & 0xC0) != 0x80; };
-  region["startColumn"] =
-      line ? std::ranges::count_if(toUtf8(line->before), startsCharacter) + 1 : position.column;
+  region["startColumn"] = line ? charactersOf(line->before).size() + 1 : position.column;
   return region;
 }
 
@@ -87,18 +92,24 @@ public:
                              literal(explanation.title + ": " + first.message + "; " + second.message) +
                              " at [" + literal(renderPosition(second.position)) + "](1).";
     const std::string fingerprint = race.fingerprint + ':' + std::to_string(++occurrences_[race.fingerprint]);
-    Json result{{"ruleId", kRuleId},
-                {"ruleIndex", 0},
-                {"level", "error"},
-                {"message", {{"text", text}}},
-                {"locations", Json::array({locationAt(first.position, first.message)})},
-                {"relatedLocations", related},
-                {"stacks", Json::array({stackOf(first), stackOf(second)})},
-                {"partialFingerprints", {{"spawnsanRace/v1", fingerprint}}},
-                {"occurrenceCount", race.count}};
+    return {{"ruleId", kRuleId},
+            {"ruleIndex", 0},
+            {"level", "error"},
+            {"message", {{"text", text}}},
+            {"locations", Json::array({locationAt(first.position, first.message)})},
+            {"relatedLocations", related},
+            {"partialFingerprints", {{"spawnsanRace/v1", fingerprint}}},
+            {"occurrenceCount", race.count}};
+  }
+
+  /// More members for the race's result.
+  [[nodiscard]] Json callChainsOf(const Race &race) const {
+    const Explanation explanation = explain(race);
+    Json chains{{"stacks", Json::array({stackOf(explanation.first), stackOf(explanation.second)})}};
     // GitHub shows code flows and not stacks.
-    result["codeFlows"][0]["threadFlows"] = Json::array({flowTo(first), flowTo(second)});
-    return result;
+    chains["codeFlows"][0]["threadFlows"] =
+        Json::array({flowTo(explanation.first), flowTo(explanation.second)});
+    return chains;
   }
 
 private:
@@ -123,7 +134,8 @@ private:
 
   [[nodiscard]] Json stackOf(const Remark &access) const {
     Json frames = Json::array();
-    for (const Frame &frame : access.stack) frames.push_back(stepAt(frame));
+    for (const Frame &frame : std::span(access.stack).first(std::min(access.stack.size(), kMaxFrames)))
+      frames.push_back(stepAt(frame));
     return {{"message", message(access.message)}, {"frames", frames}};
   }
 
@@ -139,6 +151,35 @@ private:
   std::map<std::string, unsigned> occurrences_;
 };
 
+/// Races come before call chains when room is short. A notification says what was left out.
+void addResults(Json &run, const Report &report) {
+  std::size_t bytes = run.dump().size();
+  const auto fits = [&](const Json &part) {
+    const std::size_t total = bytes + part.dump().size() + 1;
+    if (total <= kMaxBytes) bytes = total;
+    return total <= kMaxBytes;
+  };
+  ResultWriter writer(report.sourceRoot);
+  Json &results = run["results"];
+  for (const Race &race : std::span(report.races).first(std::min(report.races.size(), kMaxResults))) {
+    Json result = writer.resultFor(race);
+    if (!fits(result)) break;
+    results.push_back(std::move(result));
+  }
+  std::size_t whole = 0;
+  for (; whole < results.size(); ++whole) {
+    const Json chains = writer.callChainsOf(report.races[whole]);
+    if (!fits(chains)) break;
+    results[whole].update(chains);
+  }
+  if (whole == report.races.size()) return;
+  const std::string note = "to stay within GitHub's limits, this file has " + std::to_string(results.size()) +
+                           " of " + std::to_string(report.races.size()) + " races, and call chains for " +
+                           std::to_string(whole) + "; --json has them all";
+  run["invocations"][0]["toolExecutionNotifications"].push_back(
+      {{"level", "note"}, {"message", message(note)}});
+}
+
 } // namespace
 
 std::string renderSarif(const Report &report) {
@@ -148,8 +189,7 @@ std::string renderSarif(const Report &report) {
            {"results", Json::array()}};
   const std::filesystem::path root = std::filesystem::path(report.sourceRoot) / "";
   run["originalUriBaseIds"][kRootId]["uri"] = "file://" + percentEncode(root.string(), isReservedInUri);
-  ResultWriter writer(report.sourceRoot);
-  for (const Race &race : report.races) run["results"].push_back(writer.resultFor(race));
+  addResults(run, report);
   const Json log{
       {"$schema",
        "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"},

@@ -49,9 +49,9 @@ std::string_view environmentValue(const char *name) {
 } // namespace
 
 Glyph glyphFor(char32_t code) {
-  if (code >= ' ' && code <= '~') return {encodeUtf8(code), 1};
+  if (code >= ' ' && code <= '~') return {{static_cast<char>(code)}, 1};
   if (const int columns = columnsOf(code); columns >= 0 && code != 0 && !reordersText(code))
-    return {encodeUtf8(code), static_cast<std::size_t>(columns)};
+    return {encodeUtf8({&code, 1}), static_cast<std::size_t>(columns)};
   std::array<char, 16> name{};
   const int length = std::snprintf(name.data(), name.size(), "<U+%04X>", static_cast<unsigned>(code));
   return {name.data(), static_cast<std::size_t>(length)};
@@ -59,11 +59,7 @@ Glyph glyphFor(char32_t code) {
 
 std::string printable(std::string_view bytes) {
   std::string text;
-  while (!bytes.empty()) {
-    const Character next = firstCharacter(bytes);
-    text += glyphFor(next.code).text;
-    bytes.remove_prefix(next.length);
-  }
+  for (const char32_t code : charactersOf(bytes)) text += glyphFor(code).text;
   return text;
 }
 

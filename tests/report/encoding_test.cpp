@@ -7,13 +7,13 @@ namespace {
 
 TEST(Encoding, LeavesUtf8Alone) { EXPECT_EQ(toUtf8("aé漢\U0001F600"), "aé漢\U0001F600"); }
 
-TEST(Encoding, ReadsWhatIsNotUtf8AsLatin1) {
-  EXPECT_EQ(toUtf8("caf\xE9.c"), "café.c");
-  EXPECT_EQ(toUtf8("\xE6\xBC"), "æ¼") << "cut short";
-  EXPECT_EQ(toUtf8("\xC0\xAF"), "À¯") << "overlong";
-  EXPECT_EQ(toUtf8("\xED\xA1\xA1"), "í¡¡") << "a surrogate";
-  EXPECT_EQ(toUtf8("\xF7\xBF\xBF\xBF"), "÷¿¿¿") << "beyond Unicode";
+TEST(Encoding, ReplacesWhatIsNotUtf8) {
+  EXPECT_EQ(toUtf8("caf\xE9.c"), "caf\uFFFD.c");
+  EXPECT_EQ(toUtf8("\xE6\xBC"), "\uFFFD") << "cut short";
+  EXPECT_EQ(charactersOf("é//\xFF\U0001F600"), U"é//\uFFFD\U0001F600");
 }
+
+TEST(Encoding, UnpacksWhatStoredSchedulesHold) { EXPECT_EQ(unpackBytes("cafÃ© é"), "café \xE9"); }
 
 TEST(Encoding, PacksEveryByteReversibly) {
   std::string bytes = "é";

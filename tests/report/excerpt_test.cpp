@@ -25,9 +25,9 @@ TEST_F(Excerpt, HidesAByteOrderMark) {
   EXPECT_EQ(excerptOf("\uFEFFb = 1;", 1, 6), excerptOf("b = 1;", 1, 3));
 }
 
-TEST_F(Excerpt, ShowsLatin1AsItShowsUtf8) {
+TEST_F(Excerpt, GivesAnInvalidByteOneColumn) {
   EXPECT_EQ(excerptOf("/*é*/x", 1, 7), "    1 | /*é*/x\n      |      ^\n");
-  EXPECT_EQ(excerptOf("/*\xE9*/x", 1, 6), "    1 | /*é*/x\n      |      ^\n");
+  EXPECT_EQ(excerptOf("/*\xE9*/x", 1, 6), "    1 | /*\uFFFD*/x\n      |      ^\n");
 }
 
 TEST_F(Excerpt, PlacesTheCaretAfterTabsAndWideCharacters) {

@@ -34,7 +34,7 @@ TEST(Json, AGapMakesARunIncompleteAndANoteDoesNot) {
 TEST(Json, IsValidWhateverBytesAPathHolds) {
   Race race = exampleRace();
   race.object.position.file = "caf\xE9 \"1\"\n.c";
-  EXPECT_EQ(json::parse(renderJson({{race}, {}, {}}))["races"][0]["object"]["file"], "café \"1\"\n.c");
+  EXPECT_EQ(json::parse(renderJson({{race}, {}, {}}))["races"][0]["object"]["file"], "caf\uFFFD \"1\"\n.c");
 }
 
 using JsonFile = InScratchDirectory;
