@@ -2,6 +2,7 @@
 #pragma once
 
 #include "detector/report/encoding.h"
+#include "detector/report/json_parsing.h"
 #include "detector/report/model.h"
 
 #include <nlohmann/json.hpp>
@@ -45,7 +46,7 @@ inline std::string encodeRecord(nlohmann::json record) {
 }
 
 inline nlohmann::json decodeRecord(std::string_view line) {
-  nlohmann::json record = nlohmann::json::parse(line);
+  nlohmann::json record = parseJson(line);
   convertStrings(record, unpackBytes);
   return record;
 }

@@ -1,9 +1,9 @@
 #include "detector/report/files.h"
 #include "detector/report/json.h"
 #include "detector/report/json_names.h"
+#include "detector/report/json_parsing.h"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 namespace spawnsan::report {
 namespace {
@@ -91,7 +91,7 @@ Report reportIn(const Json &json) {
 Report readJson(const std::string &path) {
   const std::string bytes = readInputFile(path);
   try {
-    return reportIn(Json::parse(bytes));
+    return reportIn(parseJson(bytes));
   } catch (const std::exception &error) {
     throw std::runtime_error("cannot use '" + path +
                              "' as a report of 'spawnsan check --json': " + reasonForUser(error));
