@@ -18,8 +18,12 @@ std::string csvCells(const Measures &measures, int significantDigits) {
 }
 
 std::string csvText(std::string_view text) {
-  if (text.find_first_of(",\"\r\n") == std::string_view::npos) return std::string(text);
-  std::string quoted = "\"";
+  // A spreadsheet runs a formula even in quotes. An apostrophe makes it text.
+  const std::size_t first = text.find_first_not_of(" \t\r\n");
+  const std::string guard = first != std::string_view::npos && text.find_first_of("=+-@") == first ? "'" : "";
+  // Some take a semicolon or a tab to start a new cell.
+  if (text.find_first_of(",;\t\"\r\n") == std::string_view::npos) return guard + std::string(text);
+  std::string quoted = '"' + guard;
   for (const char character : text) quoted.append(character == '"' ? 2 : 1, character);
   return quoted + '"';
 }

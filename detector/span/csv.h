@@ -13,6 +13,7 @@ inline constexpr std::string_view kCsvHeadings =
 /// The five columns after the tag, each with a comma before it.
 std::string csvCells(const Measures &measures, int significantDigits);
 
+/// One cell, which a spreadsheet shows as text.
 std::string csvText(std::string_view text);
 
 } // namespace spawnsan::span
