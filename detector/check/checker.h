@@ -2,6 +2,7 @@
 #pragma once
 
 #include "detector/check/entry/simd_lanes.h"
+#include "detector/check/findings/labels.h"
 #include "detector/check/findings/race_log.h"
 #include "detector/check/memory/per_worker.h"
 #include "detector/check/memory/quarantine.h"
@@ -24,6 +25,7 @@ struct Checker {
   std::optional<RaceLog> log;
   Detector detector;
   Objects objects;
+  Labels labels{options, detector};
   PerWorkerMemory perWorker{detector, objects};
   StrandViews views{detector};
   SimdLanes lanes{*this};

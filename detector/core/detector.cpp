@@ -22,7 +22,7 @@ template <bool kWrites>
 Detector::Detector(Findings &findings, const DetectorOptions &options)
     : findings_(findings), strict_(options.strict), sweeps_(options.sweeps), state_(reserve<HotState>()),
       stack_(*state_), bags_(*state_), shadow_(*state_), locksets_(findings),
-      lists_(*state_, locksets_, findings),
+      lists_(*state_, bags_, locksets_, findings),
       collector_({*state_, stack_, bags_, shadow_, lists_, heap_}, options.limits),
       listLimit_(kLeastListLimit) {
   setGate();
@@ -57,7 +57,7 @@ void Detector::accessRuns(std::uintptr_t address, std::size_t size, unsigned gra
                           bool atomic) {
   if (isIdle() || disabled_ != 0) return;
   const LocksetId locks = locksFor(atomic);
-  const bool canSweep = state_->header.gate == Gate::Open && !atomic;
+  const bool canSweep = !atomic && isOrdinary(handle);
   const Sweep sweep = kWrites ? sweeps_.write : sweeps_.read;
   for (const std::uintptr_t end = address + size; address < end;) {
     const CellRun run = shadow_.runAt(address, end, grain);
@@ -80,8 +80,8 @@ template <bool kWrites> void Detector::accessRows(Rows rows, unsigned grain, Han
     return accessRange<kWrites>(rows.address, rows.size + (distance * (rows.count - 1)), grain, handle);
 
   const std::size_t cellCount = rows.size >> grain;
-  const bool areShort = state_->header.gate == Gate::Open && cellCount <= kShortRange &&
-                        (rows.address | rows.size | distance) % (1U << grain) == 0;
+  const bool areShort = cellCount <= kShortRange &&
+                        (rows.address | rows.size | distance) % (1U << grain) == 0 && isOrdinary(handle);
   for (; rows.count != 0; --rows.count, rows.address += distance) {
     if (areShort) {
       const std::size_t done = cellCount == 1
@@ -103,16 +103,24 @@ template void Detector::accessRows<true>(Rows, unsigned, Handle);
 /// The rule of SP-bags, which compiled code repeats inline for the case without a conflict.
 template <bool kWrites>
 Cell Detector::check(Cell history, std::uintptr_t address, std::size_t size, Handle handle, LocksetId locks) {
-  if (locks != kNoLocks || history.writer == kListed || needsRefining(history, kWrites)) [[unlikely]] {
+  using Entry = LockedHistories::Entry;
+  const Entry entry{handle, locks, kWrites ? Entry::Write : Entry::Read};
+  const bool watched = isWatched(handle);
+  if (watched || locks != kNoLocks || history.writer == kListed || needsRefining(history, kWrites))
+      [[unlikely]] {
     if (lists_.size() > listLimit_) state_->header.recordLimit = 0;
-    using Entry = LockedHistories::Entry;
-    return lists_.access(history, address, size, {handle, locks, kWrites ? Entry::Write : Entry::Read});
+    return lists_.access(history, address, size, entry, watched);
   }
   const bool readerIsParallel = state_->isParallel(history.reader);
+  bool isSetAside = false;
   if (state_->isParallel(history.writer)) [[unlikely]]
-    findings_.race({address, size, history.writer, handle, true, kWrites});
+    isSetAside = findings_.race({address, size, history.writer, handle, true, kWrites}) == Ruling::SetAside;
   if (kWrites && readerIsParallel) [[unlikely]]
-    findings_.race({address, size, history.reader, handle, false, true});
+    isSetAside |= findings_.race({address, size, history.reader, handle, false, true}) == Ruling::SetAside;
+  if (isSetAside) [[unlikely]] {
+    if (lists_.size() > listLimit_) state_->header.recordLimit = 0;
+    return lists_.addSetAside(history, address, entry);
+  }
   if (kWrites) return {handle, history.reader};
   return {history.writer, readerIsParallel ? history.reader : handle};
 }
@@ -165,6 +173,7 @@ void Detector::enableChecking() {
 
 void Detector::collect() {
   collector_.collect();
+  ++collections_;
   listLimit_ = kLeastListLimit + (2 * lists_.size()) + state_->header.recordLimit;
 }
 
@@ -172,8 +181,7 @@ void Detector::setGate() {
   if (isIdle())
     state_->header.gate = Gate::Idle;
   else
-    state_->header.gate =
-        disabled_ != 0 || locksets_.anyHeld() || keepsEveryReader_ ? Gate::Slow : Gate::Open;
+    state_->header.gate = watches_ || needsSlowPath() ? Gate::Slow : Gate::Open;
 }
 
 } // namespace spawnsan

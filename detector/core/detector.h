@@ -77,12 +77,21 @@ public:
     if (std::exchange(keepsEveryReader_, keeps) != keeps) setGate();
   }
 
+  /// From now on, asks Findings::isWatched() of each access, which an inlined check cannot do. By the time
+  /// that a conflict is set aside, its first access may already have displaced another.
+  void watch() {
+    watches_ = true;
+    setGate();
+  }
+
   /// Accesses go unchecked until each call has been matched.
   void disableChecking();
   void enableChecking();
   [[nodiscard]] bool isCheckingEnabled() const { return disabled_ == 0; }
 
   void collect();
+  /// Each one gives the records new numbers.
+  [[nodiscard]] std::size_t collections() const { return collections_; }
 
   [[nodiscard]] bool isIdle() const { return bags_.depth() == 0; }
   [[nodiscard]] HotState &state() const { return *state_; }
@@ -120,6 +129,12 @@ private:
   LocksetId locksFor(bool atomic) {
     return atomic || locksets_.anyHeld() ? locksets_.current(atomic) : kNoLocks;
   }
+  bool isWatched(Handle handle) { return watches_ && findings_.isWatched(handle); }
+  /// Whether record() and the sweeps may check this access.
+  bool isOrdinary(Handle handle) { return !needsSlowPath() && !isWatched(handle); }
+  [[nodiscard]] bool needsSlowPath() const {
+    return disabled_ != 0 || locksets_.anyHeld() || keepsEveryReader_;
+  }
   [[nodiscard]] bool needsRefining(Cell history, bool writes) const;
   void setGate();
 
@@ -135,7 +150,9 @@ private:
   HeapBlocks heap_;
   Collector collector_;
   std::size_t listLimit_;
+  std::size_t collections_ = 0;
   unsigned disabled_ = 0;
+  bool watches_ = false;
   bool keepsEveryReader_ = false;
 };
 

@@ -1,6 +1,7 @@
 // Compares the detector with brute force on random traces. Each --gtest_repeat of a --gtest_shuffle run takes
 // new seeds.
 #include "tests/oracle/dag.h"
+#include "tests/oracle/excuses.h"
 #include "tests/oracle/generator.h"
 
 #include <gtest/gtest.h>
@@ -16,8 +17,8 @@ enum class Verdict : std::uint8_t { Clean, Exempt, Race };
 
 class Comparison {
 public:
-  Comparison(const Trace &trace, const Outcome &outcome, bool strict)
-      : trace_(trace), outcome_(outcome), strict_(strict), dag_(trace) {}
+  Comparison(const Trace &trace, const Outcome &outcome, const Excuses &excuses, bool strict)
+      : trace_(trace), outcome_(outcome), excuses_(excuses), strict_(strict), dag_(trace) {}
 
   /// Bytes between two neighbouring ends of ranges fare alike, so the first stands for all.
   void run(std::map<Verdict, unsigned> &tally) const {
@@ -79,11 +80,28 @@ private:
     }
     EXPECT_EQ(found, expected) << "events " << reason.first << " and " << reason.second << " on byte 0x"
                                << std::hex << byte;
+    if (!excuses_.pairs.empty()) compareLabels(byte, accesses);
     return expected;
+  }
+
+  void compareLabels(std::uintptr_t byte, const std::vector<std::size_t> &accesses) const {
+    std::vector<LabelledRace> all;
+    for (const std::size_t later : accesses)
+      for (const std::size_t earlier : accesses)
+        if (earlier < later && verdictOn(earlier, later) == Verdict::Race)
+          all.push_back({earlier, later, labelOfSite(trace_[earlier].site), labelOfSite(trace_[later].site)});
+    std::vector<LabelledRace> found;
+    for (const Finding &finding : outcome_.findings)
+      if (!finding.isExempt && byte - finding.address < finding.size &&
+          std::ranges::binary_search(accesses, finding.event))
+        found.push_back({0, finding.event, labelOfSite(finding.first.back().second),
+                         labelOfSite(finding.second.back().second)});
+    expectNoneHidden(all, found, excuses_);
   }
 
   const Trace &trace_;
   const Outcome &outcome_;
+  const Excuses &excuses_;
   bool strict_;
   Dag dag_;
 };
@@ -100,9 +118,10 @@ TEST_P(Oracle, FindsExactlyTheRacyBytes) {
     options.strict = recipe.strict;
     if (seed % 3 == 0) options.sweeps = portableSweeps();
     if (recipe.collectShare != 0) options.limits.leastInterval = 1 + (seed % 16);
-    const Outcome outcome = play(trace, options);
+    const Excuses excuses = excusesFor(seed);
+    const Outcome outcome = play(trace, options, excuses);
     EXPECT_EQ(outcome.doubts, std::vector<std::string>());
-    Comparison(trace, outcome, recipe.strict).run(tally);
+    Comparison(trace, outcome, excuses, recipe.strict).run(tally);
     if (HasFailure()) {
       std::ostringstream listing;
       print(listing, trace);

@@ -9,7 +9,9 @@ constexpr unsigned kGroupsPerFunction = 2;
 
 class Player final : Findings {
 public:
-  explicit Player(const DetectorOptions &options) : detector_(*this, options) {
+  Player(const DetectorOptions &options, const Excuses &excuses)
+      : detector_(*this, options), excuses_(excuses) {
+    if (excuses.lastWatched != kNoLabel) detector_.watch();
     for (unsigned group = 0; group < groups_.size(); ++group) {
       groups_[group].localCount = group / kGroupsPerFunction;
       groups_[group].groupCount = kGroupsPerFunction;
@@ -128,7 +130,13 @@ private:
     return chain;
   }
 
-  void race(const Conflict &conflict) override { add(conflict, false); }
+  Ruling race(const Conflict &conflict) override {
+    add(conflict, false);
+    return excuses_.cover(labelOf(conflict.first), labelOf(conflict.second)) ? Ruling::SetAside
+                                                                             : Ruling::Settled;
+  }
+  Label labelOf(Handle access) override { return labelOfSite(siteOf(access)); }
+  bool isWatched(Handle access) override { return excuses_.watches(labelOf(access)); }
   void exempt(const Conflict &conflict) override { add(conflict, true); }
   void cannotVouch(std::string_view reason) override { outcome_.doubts.emplace_back(reason); }
 
@@ -148,6 +156,7 @@ private:
 
   std::array<SiteGroup, std::size_t{kFunctionCount} * kGroupsPerFunction> groups_{};
   Detector detector_;
+  const Excuses &excuses_;
   std::vector<Frame> frames_;
   std::deque<bool> regionHasChildren_;
   std::size_t event_ = 0;
@@ -157,6 +166,8 @@ private:
 
 } // namespace
 
-Outcome play(const Trace &trace, const DetectorOptions &options) { return Player(options).run(trace); }
+Outcome play(const Trace &trace, const DetectorOptions &options, const Excuses &excuses) {
+  return Player(options, excuses).run(trace);
+}
 
 } // namespace spawnsan::oracle

@@ -4,6 +4,7 @@
 #include "detector/core/detector.h"
 #include "tests/oracle/trace.h"
 
+#include <set>
 #include <string>
 
 namespace spawnsan::oracle {
@@ -27,6 +28,20 @@ struct Outcome {
   std::vector<std::string> doubts;
 };
 
-Outcome play(const Trace &trace, const DetectorOptions &options = {});
+/// Stands for a user's rules and baseline.
+struct Excuses {
+  std::set<std::pair<Label, Label>> pairs; ///< Their conflicts are set aside. The lesser label is first.
+  Label lastWatched = kNoLabel;
+
+  [[nodiscard]] bool cover(Label first, Label second) const {
+    return pairs.contains(std::minmax(first, second));
+  }
+  [[nodiscard]] bool watches(Label label) const { return label <= lastWatched; }
+};
+
+inline constexpr Label kLabelCount = 4;
+inline Label labelOfSite(std::size_t site) { return 1 + (site % kLabelCount); }
+
+Outcome play(const Trace &trace, const DetectorOptions &options = {}, const Excuses &excuses = {});
 
 } // namespace spawnsan::oracle

@@ -1,6 +1,7 @@
 // Compares the TaskGraph with brute force on random programs of teams and tasks.
 #include "detector/core/order/task_graph.h"
 #include "runtime/openmp/dependence_table.h"
+#include "tests/oracle/excuses.h"
 #include "tests/oracle/task_dag.h"
 
 #include <gtest/gtest.h>
@@ -16,7 +17,9 @@ using Pair = std::pair<std::size_t, std::size_t>;
 /// Drives a detector as compiled code and the OpenMP runtime do. The site of an access is its event's index.
 class TaskPlayer final : Findings {
 public:
-  explicit TaskPlayer(const DetectorOptions &options) : detector_(*this, options), graph_(detector_, *this) {
+  TaskPlayer(const DetectorOptions &options, const Excuses &excuses)
+      : detector_(*this, options), graph_(detector_, *this), excuses_(excuses) {
+    if (excuses.lastWatched != kNoLabel) detector_.watch();
     for (SiteGroup &group : groups_) group.groupCount = groups_.size();
   }
 
@@ -143,15 +146,20 @@ private:
            siteOf(handle);
   }
 
-  void race(const Conflict &conflict) override {
+  Ruling race(const Conflict &conflict) override {
     races_.emplace_back(eventOf(conflict.first), eventOf(conflict.second));
+    return excuses_.cover(labelOf(conflict.first), labelOf(conflict.second)) ? Ruling::SetAside
+                                                                             : Ruling::Settled;
   }
+  Label labelOf(Handle access) override { return labelOfSite(eventOf(access)); }
+  bool isWatched(Handle access) override { return excuses_.watches(labelOf(access)); }
   void exempt(const Conflict & /*conflict*/) override {}
   void cannotVouch(std::string_view reason) override { ADD_FAILURE() << reason; }
 
   std::array<SiteGroup, kGroups> groups_{};
   Detector detector_;
   TaskGraph graph_;
+  const Excuses &excuses_;
   std::vector<Team> teams_;
   std::vector<Pair> races_;
 };
@@ -161,8 +169,25 @@ struct Tally {
   unsigned clean = 0; ///< Variables that are written, and do not race.
 };
 
+LabelledRace labelled(Pair race) {
+  return {race.first, race.second, labelOfSite(race.first), labelOfSite(race.second)};
+}
+
+/// For the accesses to one variable.
+void compareLabels(const std::vector<std::size_t> &events, const std::vector<Pair> &races,
+                   const Excuses &excuses, const std::function<bool(Pair)> &isRace) {
+  std::vector<LabelledRace> all;
+  for (const std::size_t later : events)
+    for (const std::size_t earlier : events)
+      if (earlier < later && isRace({earlier, later})) all.push_back(labelled({earlier, later}));
+  std::vector<LabelledRace> found;
+  for (const Pair &race : races)
+    if (std::ranges::binary_search(events, race.second)) found.push_back(labelled(race));
+  expectNoneHidden(all, found, excuses);
+}
+
 /// Every report is of a race, and the first access to race on a variable is reported.
-void compare(const TaskTrace &trace, const std::vector<Pair> &races, Tally &tally) {
+void compare(const TaskTrace &trace, const std::vector<Pair> &races, const Excuses &excuses, Tally &tally) {
   std::map<std::optional<unsigned>, TaskDag> dags;
   const auto isRace = [&](Pair pair) {
     const unsigned variable = trace[pair.second].number;
@@ -190,6 +215,7 @@ void compare(const TaskTrace &trace, const std::vector<Pair> &races, Tally &tall
       continue;
     }
     ++tally.racy;
+    if (!excuses.pairs.empty()) compareLabels(events, races, excuses, isRace);
     EXPECT_NE(std::ranges::find(races, *first, &Pair::second), races.end())
         << "missed the race at " << *first;
   }
@@ -206,7 +232,8 @@ TEST_P(TaskOracle, FindsExactlyTheRacyVariables) {
     ASSERT_LT(trace.size(), TaskDag::kMostEvents);
     DetectorOptions options;
     if (seed % 4 == 0) options.limits.leastInterval = 1 + (seed % 13);
-    compare(trace, TaskPlayer(options).run(trace), tally);
+    const Excuses excuses = excusesFor(seed);
+    compare(trace, TaskPlayer(options, excuses).run(trace), excuses, tally);
     if (HasFailure()) {
       std::ostringstream listing;
       print(listing, trace);

@@ -17,9 +17,11 @@ namespace {
 
 /// A forked process replaces its log.
 class CurrentLog final : public Findings {
-  void race(const Conflict &conflict) override { activeChecker->log->race(conflict); }
+  Ruling race(const Conflict &conflict) override { return activeChecker->log->race(conflict); }
   void exempt(const Conflict &conflict) override { activeChecker->log->exempt(conflict); }
   void cannotVouch(std::string_view reason) override { activeChecker->log->cannotVouch(reason); }
+  Label labelOf(Handle access) override { return activeChecker->log->labelOf(access); }
+  bool isWatched(Handle access) override { return activeChecker->log->isWatched(access); }
 };
 
 struct State {

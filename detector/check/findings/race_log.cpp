@@ -11,33 +11,41 @@ namespace spawnsan {
 RaceLog::RaceLog(Checker &checker) : checker_(checker), triage_(checker.options) {}
 
 RaceLog::Places RaceLog::placesOf(const Conflict &conflict) const {
-  const HotState &state = checker_.detector.state();
-  return {userLocationOf(state, conflict.first), userLocationOf(state, conflict.second), nullptr};
+  Labels &labels = checker_.labels;
+  const report::Rule *rule = labels.ruleFor(conflict.first);
+  if (!rule) rule = labels.ruleFor(conflict.second);
+  return {labels.placeOf(conflict.first), labels.placeOf(conflict.second),
+          rule ? rule : triage_.ruleFor(conflict)};
 }
 
-bool RaceLog::countIfKnown(const Places &places) {
-  const auto known = byPlaces_.find(places);
-  if (known != byPlaces_.end()) checker_.reporter->addCount(known->second);
-  return known != byPlaces_.end();
+Ruling RaceLog::count(Known known) {
+  checker_.reporter->addCount(known.index);
+  return known.ruling;
 }
 
-void RaceLog::race(const Conflict &conflict) {
-  if (checker_.views.excuses(conflict) || checker_.perWorker.excuses(conflict)) return;
-  if (checker_.lanes.separate(conflict) && checker_.lanes.mayAllow(conflict)) return;
-  Places places = placesOf(conflict);
-  if (countIfKnown(places)) return;
-  get<const report::Rule *>(places) = triage_.ruleFor(checker_.detector.state(), conflict);
-  if (countIfKnown(places)) return;
-  if (checker_.objects.isCoincidence(conflict)) return;
-  if (!doubt.empty())
-    return cannotVouch("SpawnSan cannot tell whether conflicting accesses are ordered by " + doubt);
-  if (byKey_.size() == kMaxRaces)
-    return checker_.reporter->cannotVouch("only the first " + std::to_string(kMaxRaces) +
-                                          " races of a process are kept");
+Ruling RaceLog::race(const Conflict &conflict) {
+  if (checker_.views.excuses(conflict) || checker_.perWorker.excuses(conflict)) return Ruling::Settled;
+  if (checker_.lanes.separate(conflict) && checker_.lanes.mayAllow(conflict)) return Ruling::Settled;
+  const Places places = placesOf(conflict);
+  if (const auto known = byPlaces_.find(places); known != byPlaces_.end()) return count(known->second);
+  if (checker_.objects.isCoincidence(conflict)) return Ruling::Settled;
+  if (!doubt.empty()) {
+    cannotVouch("SpawnSan cannot tell whether conflicting accesses are ordered by " + doubt);
+    return Ruling::Settled;
+  }
+  if (byKey_.size() == kMaxRaces) {
+    cannotVouch("only the first " + std::to_string(kMaxRaces) + " races of a process are kept");
+    return Ruling::Settled;
+  }
   const int savedErrno = errno;
-  addRace(conflict, places);
+  const Ruling ruling = addRace(conflict, places);
   errno = savedErrno;
+  return ruling;
 }
+
+Label RaceLog::labelOf(Handle access) { return checker_.labels.labelOf(access); }
+
+bool RaceLog::isWatched(Handle access) { return checker_.labels.isWatched(access); }
 
 report::Access RaceLog::accessOf(Handle handle, bool writes, std::size_t size) const {
   const HotState &state = checker_.detector.state();
@@ -50,12 +58,12 @@ report::Access RaceLog::accessOf(Handle handle, bool writes, std::size_t size) c
   return access;
 }
 
-void RaceLog::addRace(const Conflict &conflict, Places places) {
+Ruling RaceLog::addRace(const Conflict &conflict, Places places) {
   report::Race race{checker_.objects.describe(conflict),
                     accessOf(conflict.first, conflict.firstWrites, conflict.size),
                     accessOf(conflict.second, conflict.secondWrites, conflict.size)};
   // Blocks of another allocator are reused unseen, so their conflicts mean nothing.
-  if (race.object.storage == report::Storage::Unknown && !checker_.seesAllocations) return;
+  if (race.object.storage == report::Storage::Unknown && !checker_.seesAllocations) return Ruling::Settled;
 
   if (checker_.lanes.separate(conflict)) checker_.lanes.showLoopIn(race);
   race.mayBePerWorker = checker_.perWorker.suggests(conflict, race.object);
@@ -63,19 +71,18 @@ void RaceLog::addRace(const Conflict &conflict, Places places) {
   auto &rule = get<const report::Rule *>(places);
   if (!rule) rule = triage_.ruleFor(race.object, conflict);
   const auto [entry, isNew] = byKey_.try_emplace({report::raceKey(race), rule});
-  if (!isNew) {
-    byPlaces_[places] = entry->second;
-    return checker_.reporter->addCount(entry->second);
-  }
+  if (!isNew) return count(byPlaces_[places] = entry->second);
 
   triage_.judge(race, rule);
   const bool isSuppressed = race.isSuppressed();
   const bool hadFailed = checker_.reporter->mustFail();
-  byPlaces_[places] = entry->second = checker_.reporter->add(std::move(race), checker_.options.traps);
-  if (isSuppressed) return;
+  byPlaces_[places] = entry->second = {checker_.reporter->add(std::move(race), checker_.options.traps),
+                                       isSuppressed ? Ruling::SetAside : Ruling::Settled};
+  if (isSuppressed) return Ruling::SetAside;
   if (!hadFailed && checker_.reporter->mustFail()) failOnFatalSignals();
   if (checker_.options.traps) __builtin_debugtrap();
   if (checker_.options.halts) haltAtRace();
+  return Ruling::Settled;
 }
 
 void RaceLog::exempt(const Conflict &conflict) {

@@ -18,9 +18,11 @@ public:
 
   explicit RaceLog(Checker &checker);
 
-  void race(const Conflict &conflict) override;
+  Ruling race(const Conflict &conflict) override;
   void exempt(const Conflict &conflict) override;
   void cannotVouch(std::string_view reason) override;
+  Label labelOf(Handle access) override;
+  bool isWatched(Handle access) override;
 
   /// How many conflicts locks and atomics have excused so far.
   [[nodiscard]] std::uint64_t exemptions() const { return exemptions_; }
@@ -40,16 +42,21 @@ private:
     }
   };
 
-  bool countIfKnown(const Places &places);
+  struct Known {
+    std::size_t index; ///< The reporter's.
+    Ruling ruling;
+  };
+
+  Ruling count(Known known);
   [[nodiscard]] Places placesOf(const Conflict &conflict) const;
   [[nodiscard]] report::Access accessOf(Handle handle, bool writes, std::size_t size) const;
-  void addRace(const Conflict &conflict, Places places);
+  Ruling addRace(const Conflict &conflict, Places places);
 
   Checker &checker_;
   Triage triage_;
   /// A place has a Location for each copy that inlining made of it, so `byKey_` has the last word.
-  std::unordered_map<Places, std::size_t, PlacesHash> byPlaces_;
-  std::map<std::pair<report::RaceKey, const report::Rule *>, std::size_t> byKey_;
+  std::unordered_map<Places, Known, PlacesHash> byPlaces_;
+  std::map<std::pair<report::RaceKey, const report::Rule *>, Known> byKey_;
   std::unordered_set<const Location *> exemptPlaces_;
   std::uint64_t exemptions_ = 0;
 };

@@ -1,37 +1,86 @@
 #include "detector/core/history/locked_histories.h"
 
 #include <algorithm>
+#include <cassert>
 #include <stdexcept>
 #include <utility>
 
 namespace spawnsan {
 
-Cell LockedHistories::access(Cell history, std::uintptr_t address, std::size_t size, Entry access) {
+Cell LockedHistories::access(Cell history, std::uintptr_t address, std::size_t size, Entry access,
+                             bool isWatched) {
   load(history, access.kind == Entry::Write || !reachability_);
-  bool isNews = true;
+  bool needsLabels = isWatched;
+  bool hasJoinedLabels = false;
   for (Entry &entry : work_) {
     if (entry.kind == Entry::Identity) continue;
+    if (entry.label != kNoLabel) (canStillRace(entry.handle) ? needsLabels : hasJoinedLabels) = true;
     entry.relation = relate(entry.handle, address);
-    if (entry.relation != Relation::Serial && (entry.kind == Entry::Write || access.kind == Entry::Write)) {
-      const Conflict conflict{address,
-                              size,
-                              entry.handle,
-                              access.handle,
-                              entry.kind == Entry::Write,
-                              access.kind == Entry::Write};
-      if (!locksets_.protect(entry.locks, access.locks))
-        findings_.race(conflict);
-      else if (!locksets_.shareImplicitLock(entry.locks, access.locks))
-        findings_.exempt(conflict);
-    }
-    // What is parallel to this access later is also parallel to an entry that is parallel now, or of its
-    // record.
-    if ((entry.relation == Relation::Parallel || recordOf(entry.handle) == recordOf(access.handle)) &&
-        isWeaker(entry, access))
-      isNews = false;
+    if (entry.relation == Relation::Serial || (entry.kind == Entry::Read && access.kind == Entry::Read))
+      continue;
+    const Conflict conflict{
+        address, size, entry.handle, access.handle, entry.kind == Entry::Write, access.kind == Entry::Write};
+    if (!locksets_.protect(entry.locks, access.locks))
+      needsLabels |= findings_.race(conflict) == Ruling::SetAside;
+    else if (!locksets_.shareImplicitLock(entry.locks, access.locks))
+      findings_.exempt(conflict);
   }
-  if (!isNews || isOutnumbered(access, work_, Relation::Parallel)) return history;
+  if (needsLabels) return addLabelled(history, access);
+  // Once no labelled access can race, the bytes are as any others again.
+  if (hasJoinedLabels) dropJoined();
+  return isNews(access) ? add(access) : history;
+}
 
+Cell LockedHistories::addSetAside(Cell history, std::uintptr_t address, Entry access) {
+  load(history, /*needsEveryRead=*/true);
+  for (Entry &entry : work_) entry.relation = relate(entry.handle, address);
+  return addLabelled(history, access);
+}
+
+Cell LockedHistories::addLabelled(Cell history, Entry access) {
+  if (!canStillRace(access.handle)) return history;
+  dropJoined();
+  bool hasChanged = false;
+  for (Entry &entry : work_) {
+    if (entry.kind == Entry::Identity || entry.label != kNoLabel) continue;
+    entry.label = labelOf(entry.handle);
+    hasChanged = true;
+  }
+  access.label = labelOf(access.handle);
+  if (isNews(access)) return add(access);
+  return hasChanged ? store() : history;
+}
+
+/// What the root task has joined, or does itself, is in series with all that follows.
+bool LockedHistories::canStillRace(Handle handle) const {
+  return state_.isParallel(handle) || recordOf(handle) >= bags_.firstChildRecord();
+}
+
+void LockedHistories::dropJoined() {
+  std::erase_if(work_, [&](const Entry &entry) {
+    return entry.kind != Entry::Identity && !canStillRace(entry.handle);
+  });
+}
+
+Label LockedHistories::labelOf(Handle handle) {
+  const Label label = findings_.labelOf(handle);
+  assert(label != kNoLabel);
+  if (label >> kLabelBits != 0) throw std::length_error("too many lines of the program may have known races");
+  return label;
+}
+
+bool LockedHistories::isNews(const Entry &access) {
+  // What is parallel to this access later is also parallel to an entry that is parallel now, or of its
+  // record.
+  const auto standsForIt = [&](const Entry &entry) {
+    return entry.kind != Entry::Identity &&
+           (entry.relation == Relation::Parallel || recordOf(entry.handle) == recordOf(access.handle)) &&
+           isWeaker(entry, access);
+  };
+  return std::ranges::none_of(work_, standsForIt) && !isOutnumbered(access, work_, Relation::Parallel);
+}
+
+Cell LockedHistories::add(Entry access) {
   // What is parallel to a serial entry later is also parallel to this access.
   const auto isSerial = [](const Entry &entry) {
     return entry.kind != Entry::Identity && entry.relation == Relation::Serial;
@@ -56,14 +105,18 @@ Cell LockedHistories::access(Cell history, std::uintptr_t address, std::size_t s
 /// Thousands of tasks with dependences may read one variable, and each must be kept. Only a write needs them,
 /// so they go into lists of their own, which a read neither examines nor copies.
 void LockedHistories::setReadsAside() {
-  constexpr std::size_t kLongest = 4;
+  constexpr std::ptrdiff_t kLongest = 4;
   const auto isLocked = [](const Entry &entry) {
     return entry.kind == Entry::Identity || entry.locks != kNoLocks;
   };
-  if (work_.size() <= kLongest || std::ranges::any_of(work_, isLocked)) return;
+  // Only the latest label's reads go: the others' would be news again, and pile up.
+  const Label label = work_.back().label;
+  const auto hasLabel = [&](const Entry &entry) { return entry.label == label; };
+  if (std::ranges::count_if(work_, hasLabel) <= kLongest || std::ranges::any_of(work_, isLocked)) return;
   // Without locks, the order of writes and reads does not matter.
-  const auto reads = std::ranges::partition(work_.begin(), work_.end() - 1,
-                                            [](const Entry &entry) { return entry.kind == Entry::Write; });
+  const auto reads = std::ranges::partition(work_.begin(), work_.end() - 1, [&](const Entry &entry) {
+    return entry.kind == Entry::Write || !hasLabel(entry);
+  });
   if (reads.empty()) return;
   // They are pruned again when their number has about doubled.
   const std::size_t linksLeft =
@@ -113,9 +166,9 @@ void LockedHistories::keepOldestOfEachBag() {
 
 /// Whether whatever conflicts with `stronger` unprotected does so with `weaker` too.
 bool LockedHistories::isWeaker(const Entry &weaker, const Entry &stronger) const {
-  return weaker.kind >= stronger.kind && std::ranges::all_of(locksets_.holds(weaker.locks), [&](Hold hold) {
-           return locksets_.implies(hold, stronger.locks);
-         });
+  return weaker.kind >= stronger.kind && weaker.label == stronger.label &&
+         std::ranges::all_of(locksets_.holds(weaker.locks),
+                             [&](Hold hold) { return locksets_.implies(hold, stronger.locks); });
 }
 
 /// Keeps a list short when one place is read under each of many locks. If more than kMaxHeld of `others` each
@@ -125,7 +178,9 @@ bool LockedHistories::isOutnumbered(const Entry &entry, std::span<const Entry> o
   taken_.clear();
   std::size_t disjoint = 0;
   for (const Entry &other : others) {
-    if (other.kind == Entry::Identity || other.kind < entry.kind || other.relation != relation) continue;
+    if (other.kind == Entry::Identity || other.kind < entry.kind || other.relation != relation ||
+        other.label != entry.label)
+      continue;
     const std::size_t takenBefore = taken_.size();
     bool overlaps = false;
     for (const Hold hold : locksets_.holds(other.locks)) {
@@ -144,7 +199,8 @@ bool LockedHistories::isOutnumbered(const Entry &entry, std::span<const Entry> o
 
 LockId LockedHistories::lockAt(Cell &history) {
   load(history, /*needsEveryRead=*/false);
-  const auto identity = std::ranges::find(work_, Entry::Identity, &Entry::kind);
+  const auto identity =
+      std::ranges::find_if(work_, [](const Entry &entry) { return entry.kind == Entry::Identity; });
   if (identity != work_.end()) return identity->locks;
   const LockId lock = locksets_.newLock();
   work_.push_back({kNobody, lock, Entry::Identity});
@@ -181,7 +237,7 @@ Cell LockedHistories::store() {
   Cell plain = kFresh;
   const bool fits = std::ranges::all_of(work_, [&](const Entry &entry) {
     Handle &slot = entry.kind == Entry::Write ? plain.writer : plain.reader;
-    return entry.kind != Entry::Identity && entry.locks == kNoLocks &&
+    return entry.kind != Entry::Identity && entry.locks == kNoLocks && entry.label == kNoLabel &&
            std::exchange(slot, entry.handle) == kNobody;
   });
   return fits && !link_ ? plain : Cell{kListed, append(work_)};

@@ -1,12 +1,12 @@
 // The histories that one writer and one reader cannot hold: those of bytes accessed under locks,
-// atomically, or by tasks that are not series-parallel. This is ALL-SETS (Cheng, Feng, Leiserson, Randall and
-// Stark, "Detecting Data Races in Cilk Programs that Use Locks", SPAA 1998). A list never changes once made,
-// so cells can be copied freely; the collector frees lists.
+// atomically, by tasks that are not series-parallel, or in a conflict that was set aside. This is ALL-SETS
+// (Cheng, Feng, Leiserson, Randall and Stark, "Detecting Data Races in Cilk Programs that Use Locks", SPAA
+// 1998). A list never changes once made, so cells can be copied freely; the collector frees lists.
 #pragma once
 
 #include "detector/core/history/locksets.h"
 #include "detector/core/order/reachability.h"
-#include "runtime/abi/hot_state.h"
+#include "detector/core/order/sp_bags.h"
 
 #include <functional>
 #include <optional>
@@ -20,9 +20,10 @@ public:
 
     Handle handle;
     std::uint32_t locks; ///< A LocksetId; for an Identity, the LockId of the lock that starts at this byte.
-    Kind kind;
-    bool isLast = false;
-    Relation relation = Relation::Serial; ///< While its list is examined.
+    Kind kind : 2;
+    bool isLast : 1 = false;
+    Relation relation : 2 = Relation::Serial; ///< While its list is examined.
+    Label label : kLabelBits = kNoLabel;      ///< An entry stands only for accesses with its own label.
     /// A Link comes first, and its `locks` is the start of a list of older reads: see setReadsAside(). After
     /// this many more links, a read looks through them all.
     std::uint8_t linksLeft = 0;
@@ -30,15 +31,19 @@ public:
     friend bool operator==(const Entry &, const Entry &) = default;
   };
 
-  LockedHistories(const HotState &state, Locksets &locksets, Findings &findings)
-      : state_(state), locksets_(locksets), findings_(findings) {}
+  static_assert(sizeof(Entry) == 12);
+
+  LockedHistories(const HotState &state, const SpBags &bags, Locksets &locksets, Findings &findings)
+      : state_(state), bags_(bags), locksets_(locksets), findings_(findings) {}
 
   /// Null while the SP-bags know it all.
   void refineBy(Reachability *reachability) { reachability_ = reachability; }
   [[nodiscard]] Reachability *reachability() const { return reachability_; }
 
   /// Checks an access to some bytes against their history, and returns their new one.
-  Cell access(Cell history, std::uintptr_t address, std::size_t size, Entry access);
+  Cell access(Cell history, std::uintptr_t address, std::size_t size, Entry access, bool isWatched);
+  /// The same for an access whose conflicts have been found already, and set aside.
+  Cell addSetAside(Cell history, std::uintptr_t address, Entry access);
 
   /// The lock whose first byte has this history. Kept there so that a new object at the address is a new
   /// lock.
@@ -56,6 +61,12 @@ public:
 private:
   static constexpr std::uint32_t kUnused = ~0U;
 
+  Cell addLabelled(Cell history, Entry access);
+  [[nodiscard]] bool isNews(const Entry &access);
+  Cell add(Entry access);
+  void dropJoined();
+  [[nodiscard]] bool canStillRace(Handle handle) const;
+  Label labelOf(Handle handle);
   void load(Cell history, bool needsEveryRead);
   void loadEntriesOf(const Entry *list);
   std::uint32_t append(std::span<const Entry> list);
@@ -68,6 +79,7 @@ private:
   void keepOldestOfEachBag();
 
   const HotState &state_;
+  const SpBags &bags_;
   Locksets &locksets_;
   Findings &findings_;
   Reachability *reachability_ = nullptr;
