@@ -1,9 +1,11 @@
-// Every call that the passes emit. What compiled code does inline is laid out in abi/hot_state.h.
+// The calls that the passes emit in check mode. What compiled code does inline is laid out in hot_state.h.
 #pragma once
 
-#include "detector/core/order/independence.h"
 #include "runtime/abi/hot_state.h"
+#include "runtime/abi/reach.h"
 #include "runtime/abi/sync_region.h"
+
+#include <atomic>
 
 namespace spawnsan {
 
@@ -68,15 +70,25 @@ void __spawnsan_write_rows(const void *address, std::size_t size, unsigned grain
 /// Non-zero if a parallel loop can be checked as a serial one.
 int __spawnsan_are_independent(const spawnsan::Reach *reaches, std::size_t count,
                                std::uint64_t last) noexcept;
-void __spawnsan_atomic_read(const void *address, std::size_t size, spawnsan::Handle handle) noexcept;
-void __spawnsan_atomic_write(const void *address, std::size_t size, spawnsan::Handle handle) noexcept;
+
+// One of these comes directly before each atomic operation and fence, and no other check crosses it. `order`
+// is the source's, though `consume` may arrive as `acquire`. `size` is zero in a function that opts out of
+// checking.
+void __spawnsan_atomic_read(const void *address, std::size_t size, spawnsan::Handle handle,
+                            std::memory_order order) noexcept;
+void __spawnsan_atomic_write(const void *address, std::size_t size, spawnsan::Handle handle,
+                             std::memory_order order) noexcept;
+/// A read-modify-write, or a compare-and-swap with the weakest order that includes both of its own.
+void __spawnsan_atomic_update(const void *address, std::size_t size, spawnsan::Handle handle,
+                              std::memory_order order) noexcept;
+void __spawnsan_fence(std::memory_order order) noexcept;
 
 // Variable-length arrays and alloca. Those below a stack pointer die together.
 void __spawnsan_dynamic_birth(const void *address, std::size_t size,
                               const spawnsan::Variable *variable) noexcept;
 void __spawnsan_dynamic_death(const void *stackPointer, spawnsan::Handle handle) noexcept;
 
-// An OpenMP simd loop. Other calls for OpenMP are listed in runtime/abi/openmp.h.
+// An OpenMP simd loop. Other calls for OpenMP are in openmp.h and openmp_hooks.h.
 void __spawnsan_simd_begin(int allowsAnyLength) noexcept;
 void __spawnsan_simd_next() noexcept;
 void __spawnsan_simd_end() noexcept;

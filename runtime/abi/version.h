@@ -5,8 +5,8 @@
 
 namespace spawnsan {
 
-/// Raise it in any release that changes abi.h, or what compiled code knows of the state, shadow or site
+/// Raise it in any release that changes a hook, or what compiled code knows of the state, shadow or site
 /// tables.
-inline constexpr std::uint32_t kAbiVersion = 1;
+inline constexpr std::uint32_t kAbiVersion = 2;
 
 } // namespace spawnsan

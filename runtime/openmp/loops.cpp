@@ -1,4 +1,5 @@
 // The entry points of `for`, `sections`, `distribute` and `ordered`.
+#include "runtime/abi/openmp_hooks.h"
 #include "runtime/openmp/team.h"
 
 using namespace spawnsan;
@@ -151,14 +152,14 @@ SPAWNSAN_ENTRY void __spawnsan_kmpc_for_static_fini(const Ident *, ThreadId) noe
 SPAWNSAN_ENTRY void __spawnsan_kmpc_dispatch_deinit(const Ident *, ThreadId) {}
 
 /// The passes put this where a loop's index is advanced.
-SPAWNSAN_ENTRY void __spawnsan_openmp_iteration() noexcept {
+void __spawnsan_openmp_iteration() noexcept {
   Member &member = currentMember();
   member.polls = member.rounds = 0;
   member.team.events().endIteration();
 }
 
 /// Before a loop that is shared by threads and by vector lanes. Only the first are modelled.
-SPAWNSAN_ENTRY void __spawnsan_openmp_shared_simd() noexcept {
+void __spawnsan_openmp_shared_simd() noexcept {
   if (currentTeam().size() == 1) host::cannotCheck("a combined OpenMP simd loop in a team of one");
 }
 

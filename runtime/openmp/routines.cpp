@@ -1,4 +1,5 @@
 // The omp_* routines that ask about teams and tasks, or change their settings.
+#include "runtime/abi/openmp_hooks.h"
 #include "runtime/openmp/team.h"
 
 using namespace spawnsan::openmp;
@@ -51,12 +52,12 @@ SPAWNSAN_ENTRY int __spawnsan_omp_get_thread_num() noexcept { return numberOf(cu
 SPAWNSAN_ENTRY int __spawnsan_omp_get_num_threads() noexcept { return threadsIn(currentTeam()); }
 
 /// For a call whose result is only printed, and so picks no memory.
-SPAWNSAN_ENTRY int __spawnsan_openmp_thread_num_to_print() noexcept {
+int __spawnsan_openmp_thread_num_to_print() noexcept {
   const Task &task = currentTask();
   return task.member.team.isLeague() ? 0 : static_cast<int>(task.toldNumber.value_or(task.member.number));
 }
 
-SPAWNSAN_ENTRY int __spawnsan_openmp_thread_num_to_keep() noexcept {
+int __spawnsan_openmp_thread_num_to_keep() noexcept {
   keepsThreadNumber = true;
   return numberOf(currentTask());
 }

@@ -1,5 +1,7 @@
 #include "runtime/openmp/waiting.h"
 
+#include "runtime/abi/openmp_hooks.h"
+
 namespace spawnsan::openmp {
 namespace {
 
@@ -26,28 +28,28 @@ SPAWNSAN_ENTRY int __spawnsan_kmpc_omp_taskyield(const Ident *, ThreadId, int) n
 }
 
 /// The passes put this before an atomic or volatile load.
-SPAWNSAN_ENTRY void __spawnsan_openmp_poll() noexcept { poll(currentMember()); }
+void __spawnsan_openmp_poll() noexcept { poll(currentMember()); }
 
 /// Before a loop that does nothing but wait. If its flag is a plain variable, that is a race like any other.
-SPAWNSAN_ENTRY void __spawnsan_openmp_begin_wait(int isSynchronised) noexcept {
+void __spawnsan_openmp_begin_wait(int isSynchronised) noexcept {
   Team &team = currentTeam();
   team.noteProgress();
   if (isSynchronised != 0 && team.isInParallelCode()) host::cannotModel("spin-waiting on a flag");
 }
 
 /// Before such a loop goes round again.
-SPAWNSAN_ENTRY void __spawnsan_openmp_keep_waiting() noexcept {
+void __spawnsan_openmp_keep_waiting() noexcept {
   Member &member = currentMember();
   if (member.team.isInParallelCode()) member.team.stall(member, kEndlessWait);
 }
 
 /// At the top of a loop that may be waiting, though it does other things too.
-SPAWNSAN_ENTRY void __spawnsan_openmp_may_wait() noexcept {
+void __spawnsan_openmp_may_wait() noexcept {
   if (currentTeam().isInParallelCode()) host::doubtOrder("a loop that may be spin-waiting on a flag");
 }
 
 /// At the top of a loop that others can end, or whose work they can take. A turn costs a switch of threads.
-SPAWNSAN_ENTRY void __spawnsan_openmp_take_turns() noexcept {
+void __spawnsan_openmp_take_turns() noexcept {
   constexpr unsigned kRoundsPerTurn = 64;
   Member &member = currentMember();
   const unsigned round = member.rounds++;
@@ -55,7 +57,7 @@ SPAWNSAN_ENTRY void __spawnsan_openmp_take_turns() noexcept {
 }
 
 /// The same for one that sleeps, which must not go on for ever once the others have stopped.
-SPAWNSAN_ENTRY void __spawnsan_openmp_doze() noexcept {
+void __spawnsan_openmp_doze() noexcept {
   Member &member = currentMember();
   if (member.rounds++ == 0)
     member.stalls = 0;
@@ -64,14 +66,14 @@ SPAWNSAN_ENTRY void __spawnsan_openmp_doze() noexcept {
 }
 
 /// The same for one that only a race could let others end.
-SPAWNSAN_ENTRY void __spawnsan_openmp_go_round() noexcept {
+void __spawnsan_openmp_go_round() noexcept {
   constexpr unsigned kRoundsPerTurn = 1U << 20;
   Member &member = currentMember();
   if (++member.rounds % kRoundsPerTurn == 0) member.team.makeWay(member);
 }
 
 /// Before a loop whose iterations the passes could not find.
-SPAWNSAN_ENTRY void __spawnsan_openmp_unchecked(const char *what) noexcept { host::cannotCheck(what); }
+void __spawnsan_openmp_unchecked(const char *what) noexcept { host::cannotCheck(what); }
 
 /// In place of a call into libomp that depends on its own teams.
-SPAWNSAN_ENTRY void __spawnsan_openmp_unsupported(const char *what) noexcept { host::stop(what); }
+void __spawnsan_openmp_unsupported(const char *what) noexcept { host::stop(what); }

@@ -1,5 +1,5 @@
 // Takes Cilk-5's runtime options off the front of the command line, in every mode.
-#include "runtime/support/cilk5_options.h"
+#include "runtime/abi/cilk5_options.h"
 
 #include <cstdio>
 #include <cstdlib>
@@ -42,4 +42,4 @@ void __spawnsan_cilk5_take_options(int argc, char **argv) {
                remainingArguments * sizeof *argv);
 }
 
-int __spawnsan_cilk5_argument_count() { return remainingArguments; }
+int __spawnsan_cilk5_argument_count() noexcept { return remainingArguments; }

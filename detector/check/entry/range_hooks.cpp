@@ -1,5 +1,6 @@
 // The hooks for checks of many bytes: a copy, or the accesses of a whole loop.
 #include "detector/check/checker.h"
+#include "detector/core/order/independence.h"
 
 #include <cerrno>
 #include <sys/mman.h>

@@ -39,10 +39,6 @@ void writesBytes(const void *address, std::size_t size) {
   if (address) activeChecker->detector.write(addressOf(address), size, activeChecker->caller());
 }
 
-void readsAtomically(const void *address, std::size_t size) {
-  activeChecker->detector.accessAtomically(addressOf(address), size, activeChecker->caller(), false);
-}
-
 void writesAtomically(const void *address, std::size_t size) {
   activeChecker->detector.accessAtomically(addressOf(address), size, activeChecker->caller(), true);
 }

@@ -34,7 +34,7 @@ std::string nameOfHiddenState(std::uintptr_t address);
 inline constexpr std::size_t kUnbounded = SIZE_MAX;
 
 using Effect = void(const void *address, std::size_t size);
-Effect readsBytes, writesBytes, readsAtomically, writesAtomically;
+Effect readsBytes, writesBytes, writesAtomically;
 
 /// Uses state that the library locks by itself, so that only the order of the calls can vary.
 void takesTurn(const void *state);

@@ -1,7 +1,7 @@
 #include "instrumentation/passes/check/activation.h"
 
 #include "instrumentation/passes/ir/runtime_calls.h"
-#include "runtime/abi/hot_state.h"
+#include "runtime/abi/check.h"
 
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -28,8 +28,7 @@ Instruction *startOfBody(Function &function) {
 }
 
 GlobalVariable *statePointer(Module &module) {
-  auto *pointer = cast<GlobalVariable>(
-      module.getOrInsertGlobal((kRuntimePrefix + "state").str(), PointerType::get(module.getContext(), 0)));
+  GlobalVariable *pointer = declareRuntime(module, HOOK(state));
   pointer->setThreadLocalMode(GlobalValue::InitialExecTLSModel);
   return pointer;
 }
@@ -81,7 +80,7 @@ Value *ActivationCode::takeRecords(IRBuilderBase &builder, unsigned count) {
       isFull, body, false, MDBuilder(builder.getContext()).createUnlikelyBranchWeights());
   builder.SetInsertPoint(full->getParent(), full->getIterator());
   builder.SetCurrentDebugLocation({});
-  Value *freshState = state_ = preservingMost(callRuntime(builder, "make_room", {}, builder.getPtrTy()));
+  Value *freshState = state_ = callRuntime(builder, HOOK(make_room));
   Value *freshNext = loadHeader(offsetof(HotHeader, nextRecord));
 
   builder.SetInsertPoint(body->getParent(), body->getIterator());

@@ -12,7 +12,7 @@
 #include "instrumentation/passes/openmp/openmp_lowering.h"
 #include "instrumentation/passes/optimise/call_effects.h"
 #include "instrumentation/passes/outline/sync_markers.h"
-#include "runtime/abi/handle.h"
+#include "runtime/abi/check.h"
 #include "runtime/abi/version.h"
 
 #include <llvm/Analysis/LoopInfo.h>
@@ -67,7 +67,7 @@ public:
     const ActivationCode activation(function_,
                                     {tables_.addressOf(tables_.groups(sites_, variables)),
                                      static_cast<unsigned>(divideCeil(sites_.size(), kSitesPerRecord)),
-                                     to_vector(make_first_range(locals_)), !calls_.empty()});
+                                     to_vector(make_first_range(locals_)), mayChangeStrand()});
     for (const auto &[call, site] : calls_) lowerCall(*call, site, activation);
     lowerExits(activation);
     // From the end, so that splitting a block moves few instructions.
@@ -82,6 +82,12 @@ private:
     Constant *variable = nullptr;
     bool inlines = false;
   };
+
+  /// At an atomic, as in a call, the runtime may run other strands before it returns.
+  [[nodiscard]] bool mayChangeStrand() const {
+    return !calls_.empty() ||
+           any_of(marks_, [](const PendingMark &pending) { return pending.mark.synchronises(); });
+  }
 
   unsigned siteFor(const Instruction &instruction, SiteKind kind, std::uint64_t size = 0,
                    SiteTables::Offset variable = 0) {
@@ -111,6 +117,8 @@ private:
       break;
     case MarkKind::DynamicDeath:
       pending.site = siteFor(*mark.call, SiteKind::Death);
+      break;
+    case MarkKind::Fence:
       break;
     case MarkKind::ReadRange:
     case MarkKind::WriteRange:
@@ -149,14 +157,14 @@ private:
 
   static void lowerCall(CallBase &call, unsigned site, const ActivationCode &activation) {
     IRBuilder<> builder(&call);
-    if (isRuntimeCall(call, "join")) return skipUnlessChildren(call);
+    if (isRuntimeCall(call, HOOK(join))) return skipUnlessChildren(call);
     if (!call.isMustTailCall() && !isSpawnHook(call)) activation.announceCall(builder, site);
     if (!call.hasFnAttr(Attribute::ReturnsTwice)) return;
     builder.SetInsertPoint(call.isTerminator()
                                ? &*cast<InvokeInst>(call).getNormalDest()->getFirstInsertionPt()
                                : call.getNextNode());
     activation.resume(builder);
-    callRuntime(builder, "landed", {});
+    callRuntime(builder, HOOK(landed));
   }
 
   void lowerExits(const ActivationCode &activation) {
@@ -194,8 +202,7 @@ void registerModule(Module &module, SiteTables &tables, const SourceFacts &facts
   auto *type = ArrayType::get(builder.getPtrTy(), entries.size());
   auto *table = new GlobalVariable(module, type, true, GlobalValue::PrivateLinkage,
                                    ConstantArray::get(type, entries), "spawnsan.globals");
-  callRuntime(builder, "register",
-              {builder.getInt32(kAbiVersion), constructor, table, builder.getInt64(entries.size() / 2)});
+  callRuntime(builder, HOOK(register), kAbiVersion, constructor, table, entries.size() / 2);
   appendToGlobalCtors(module, constructor, /*Priority=*/0);
 }
 

@@ -1,7 +1,7 @@
 #include "instrumentation/passes/check/checks.h"
 
 #include "instrumentation/passes/ir/runtime_calls.h"
-#include "runtime/abi/hot_state.h"
+#include "runtime/abi/check.h"
 
 #include <llvm/IR/MDBuilder.h>
 
@@ -18,15 +18,22 @@ public:
   void emit(Constant *variable, bool inlines) {
     switch (mark_.kind) {
     case MarkKind::DynamicBirth:
-      callRuntime(builder_, "dynamic_birth", {mark_.address(), mark_.size(), variable});
+      callRuntime(builder_, HOOK(dynamic_birth), mark_.address(), mark_.size(), variable);
       break;
     case MarkKind::DynamicDeath:
-      callRuntime(builder_, "dynamic_death", {mark_.address(), handle()});
+      callRuntime(builder_, HOOK(dynamic_death), mark_.address(), handle());
       break;
     case MarkKind::AtomicRead:
+      callForAtomic(HOOK(atomic_read));
+      break;
     case MarkKind::AtomicWrite:
-      callRuntime(builder_, mark_.kind == MarkKind::AtomicRead ? "atomic_read" : "atomic_write",
-                  {mark_.address(), mark_.size(), handle()});
+      callForAtomic(HOOK(atomic_write));
+      break;
+    case MarkKind::AtomicUpdate:
+      callForAtomic(HOOK(atomic_update));
+      break;
+    case MarkKind::Fence:
+      callRuntime(builder_, HOOK(fence), mark_.order());
       break;
     case MarkKind::ReadRange:
     case MarkKind::WriteRange:
@@ -44,8 +51,11 @@ public:
 private:
   Value *handle() { return activation_.handle(builder_, site_); }
 
-  [[nodiscard]] std::string verb() const {
-    return mark_.kind == MarkKind::Read || mark_.kind == MarkKind::ReadRange ? "read" : "write";
+  [[nodiscard]] bool reads() const {
+    return mark_.kind == MarkKind::Read || mark_.kind == MarkKind::ReadRange;
+  }
+  [[nodiscard]] decltype(HOOK(read_range)) rangeHook() const {
+    return reads() ? HOOK(read_range) : HOOK(write_range);
   }
 
   Value *grainOf(std::uint64_t width) { return builder_.getInt32(countr_zero(width | 1U << kWordBits)); }
@@ -56,21 +66,25 @@ private:
 
   void emitCall() {
     if (mark_.kind == MarkKind::Birth)
-      preservingMost(callRuntime(builder_, "birth", {mark_.address(), mark_.size()}));
+      callRuntime(builder_, HOOK(birth), mark_.address(), mark_.size());
     else if (fitsOneCell())
-      preservingMost(callRuntime(builder_, verb(), {mark_.address(), mark_.size(), handle()}));
+      callRuntime(builder_, reads() ? HOOK(read) : HOOK(write), mark_.address(), mark_.size(), handle());
     else
-      callRuntime(builder_, verb() + "_range",
-                  {mark_.address(), mark_.size(), grainOf(mark_.constantSize()), handle()});
+      callRuntime(builder_, rangeHook(), mark_.address(), mark_.size(), grainOf(mark_.constantSize()),
+                  handle());
+  }
+
+  void callForAtomic(decltype(HOOK(atomic_read)) hook) {
+    callRuntime(builder_, hook, mark_.address(), mark_.size(), handle(), mark_.order());
   }
 
   void callForRange() {
     Value *grain = grainOf(mark_.width());
     if (mark_.count() == builder_.getInt64(1))
-      callRuntime(builder_, verb() + "_range", {mark_.address(), mark_.size(), grain, handle()});
+      callRuntime(builder_, rangeHook(), mark_.address(), mark_.size(), grain, handle());
     else
-      callRuntime(builder_, verb() + "_rows",
-                  {mark_.address(), mark_.size(), grain, handle(), mark_.stride(), mark_.count()});
+      callRuntime(builder_, reads() ? HOOK(read_rows) : HOOK(write_rows), mark_.address(), mark_.size(),
+                  grain, handle(), mark_.stride(), mark_.count());
   }
 
   BasicBlock *addBlock(const Twine &name) {

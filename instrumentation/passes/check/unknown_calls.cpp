@@ -3,6 +3,7 @@
 #include "instrumentation/passes/ir/marks.h"
 #include "instrumentation/passes/ir/runtime_calls.h"
 #include "instrumentation/passes/mark/library_models.h"
+#include "runtime/abi/check.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
@@ -38,20 +39,18 @@ void announceUnknownCalls(Module &module) {
       auto *call = dyn_cast<CallBase>(instruction);
       if (!call || !passesPointerToUnknown(*call)) continue;
       builder.SetInsertPoint(call);
-      Value *isListing = builder.CreateLoad(
-          builder.getInt8Ty(),
-          module.getOrInsertGlobal((kRuntimePrefix + "lists_calls").str(), builder.getInt8Ty()));
+      Value *isListing = builder.CreateLoad(builder.getInt8Ty(), declareRuntime(module, HOOK(lists_calls)));
       builder.SetInsertPoint(
           SplitBlockAndInsertIfThen(builder.CreateIsNotNull(isListing), call, false,
                                     MDBuilder(module.getContext()).createUnlikelyBranchWeights()));
       Constant *&name = names[call->getCalledOperand()];
       if (!name) name = builder.CreateGlobalString(call->getCalledOperand()->getName().ltrim('\1'));
-      preservingMost(callRuntime(builder, "calls", {name}));
+      callRuntime(builder, HOOK(calls), name);
     }
   }
   Function *constructor = createSanitizerCtor(module, "spawnsan.defines");
   builder.SetInsertPoint(constructor->getEntryBlock().getTerminator());
-  callRuntime(builder, "defines", {builder.CreateGlobalString(defined)});
+  callRuntime(builder, HOOK(defines), builder.CreateGlobalString(defined));
   // After the constructor that starts the checker.
   appendToGlobalCtors(module, constructor, /*Priority=*/1);
 }

@@ -12,10 +12,13 @@
 //   } catch (...) { sync_in_handler(r); throw; }
 #pragma once
 
+#include "runtime/abi/trip_count.h"
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <type_traits>
 
 namespace spawnsan {
 
@@ -73,6 +76,10 @@ inline constexpr std::array kMarkers{
     MarkerInfo{"spawnsan.inlet_end", "v"},
     MarkerInfo{"__spawnsan_trip_count", "uuuiip"},
 };
+
+static_assert(std::is_same_v<decltype(__spawnsan_trip_count),
+                             std::uint64_t(std::uint64_t, std::int64_t, int, int, const char *)>,
+              "The last row must follow runtime/abi/trip_count.h");
 
 constexpr const MarkerInfo &infoOf(Marker marker) { return kMarkers[static_cast<std::size_t>(marker)]; }
 

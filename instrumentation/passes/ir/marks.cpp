@@ -11,9 +11,22 @@ using namespace llvm;
 namespace {
 
 constexpr StringLiteral kPrefix = "spawnsan.mark.";
-constexpr std::array<StringLiteral, 10> kNames{"read",       "write",      "atomic_read",   "atomic_write",
-                                               "birth",      "death",      "dynamic_birth", "dynamic_death",
-                                               "read_range", "write_range"};
+constexpr std::array<StringLiteral, 12> kNames{
+    "read",  "write", "atomic_read",   "atomic_write",  "atomic_update", "fence",
+    "birth", "death", "dynamic_birth", "dynamic_death", "read_range",    "write_range"};
+
+bool isSynchronising(MarkKind kind) {
+  return is_contained({MarkKind::AtomicRead, MarkKind::AtomicWrite, MarkKind::AtomicUpdate, MarkKind::Fence},
+                      kind);
+}
+
+/// Other strands may run in such a mark, so the optimiser must keep the program's accesses on their side of
+/// it.
+void makeOpaque(Function &function) {
+  for (const auto attribute : {Attribute::Memory, Attribute::WillReturn, Attribute::NoFree, Attribute::NoSync,
+                               Attribute::NoCallback})
+    function.removeFnAttr(attribute);
+}
 
 Function *declare(Module &module, MarkKind kind, ArrayRef<Value *> arguments) {
   const std::string name = (kPrefix + kNames[static_cast<std::size_t>(kind)]).str();
@@ -22,8 +35,9 @@ Function *declare(Module &module, MarkKind kind, ArrayRef<Value *> arguments) {
   auto *type = FunctionType::get(Type::getVoidTy(module.getContext()), types, false);
   Function *function = Function::Create(type, Function::ExternalLinkage, name, module);
   makeUnobtrusive(*function);
+  if (isSynchronising(kind)) makeOpaque(*function);
   // A birth takes the address, so that the optimiser gives the object storage of its own.
-  if (kind == MarkKind::Birth) return function;
+  if (kind == MarkKind::Birth || isSynchronising(kind)) return function;
   function->addParamAttr(0, capturesNothing(module.getContext()));
   function->addParamAttr(0, Attribute::ReadNone);
   return function;
@@ -51,6 +65,10 @@ Mark Mark::insert(IRBuilderBase &builder, MarkKind kind, Value *address, Value *
       {address, builder.CreateZExtOrTrunc(size, builder.getInt64Ty()), builder.getInt64(variable)});
 }
 
+Mark Mark::insertAtomic(IRBuilderBase &builder, MarkKind kind, Value *address, Value *size, Value *order) {
+  return insertCall(builder, kind, {address, builder.CreateZExtOrTrunc(size, builder.getInt64Ty()), order});
+}
+
 Mark Mark::insertRange(IRBuilderBase &builder, MarkKind kind, Value *address, Value *size,
                        std::uint64_t width, Value *stride, Value *count) {
   return insertCall(builder, kind, {address, size, builder.getInt64(width), stride, count});
@@ -62,6 +80,8 @@ std::uint64_t Mark::constantSize() const {
 }
 
 DeclarationId Mark::variable() const { return cast<ConstantInt>(call->getArgOperand(2))->getZExtValue(); }
+
+bool Mark::synchronises() const { return isSynchronising(kind); }
 
 std::uint64_t Mark::width() const { return cast<ConstantInt>(call->getArgOperand(2))->getZExtValue(); }
 
@@ -75,6 +95,11 @@ SmallVector<Mark> marksIn(Function &function) {
   for (Instruction &instruction : instructions(function))
     if (const auto mark = Mark::of(instruction)) marks.push_back(*mark);
   return marks;
+}
+
+void dropMarks(Function &function, function_ref<bool(MarkKind)> isDropped) {
+  for (const Mark mark : marksIn(function))
+    if (isDropped(mark.kind)) mark.call->eraseFromParent();
 }
 
 void makeUnobtrusive(Function &function) {

@@ -16,6 +16,8 @@ enum class MarkKind : std::uint8_t {
   Write,
   AtomicRead,
   AtomicWrite,
+  AtomicUpdate, ///< A read-modify-write or a compare-and-swap.
+  Fence,        ///< Has a null address and no size.
   Birth,
   Death,
   DynamicBirth, ///< Of a variable-length array or an alloca.
@@ -31,6 +33,9 @@ struct Mark {
   static std::optional<Mark> of(llvm::Value &value);
   static Mark insert(llvm::IRBuilderBase &builder, MarkKind kind, llvm::Value *address, llvm::Value *size,
                      DeclarationId variable = 0);
+  /// `order` is a std::memory_order.
+  static Mark insertAtomic(llvm::IRBuilderBase &builder, MarkKind kind, llvm::Value *address,
+                           llvm::Value *size, llvm::Value *order);
   static Mark insertRange(llvm::IRBuilderBase &builder, MarkKind kind, llvm::Value *address,
                           llvm::Value *size, std::uint64_t width, llvm::Value *stride, llvm::Value *count);
 
@@ -39,6 +44,12 @@ struct Mark {
   /// Zero if it is known only at run time.
   [[nodiscard]] std::uint64_t constantSize() const;
   [[nodiscard]] DeclarationId variable() const;
+
+  /// An atomic or a fence, which may hand data from one strand to another. It is never dropped or moved, and
+  /// no other mark crosses it.
+  [[nodiscard]] bool synchronises() const;
+  /// Of such a mark.
+  [[nodiscard]] llvm::Value *order() const { return call->getArgOperand(2); }
 
   // Of a range:
   /// Of one of its accesses; zero if it is known only at run time.
@@ -50,6 +61,8 @@ struct Mark {
 bool isMark(llvm::Value &value, MarkKind kind);
 
 llvm::SmallVector<Mark> marksIn(llvm::Function &function);
+
+void dropMarks(llvm::Function &function, llvm::function_ref<bool(MarkKind)> isDropped);
 
 /// Gives a declaration the attributes of a mark.
 void makeUnobtrusive(llvm::Function &function);

@@ -11,6 +11,8 @@ using namespace llvm;
 
 bool keepsPrivate(const Use &use) {
   const User *user = use.getUser();
+  // An atomic's mark always stays, and so its object needs a birth.
+  if (const auto *access = dyn_cast<Instruction>(user); access && access->isAtomic()) return false;
   if (isa<StoreInst>(user)) return use.getOperandNo() == StoreInst::getPointerOperandIndex();
   if (isa<LoadInst, ICmpInst, MemIntrinsic, LifetimeIntrinsic>(user)) return true;
   const auto *call = dyn_cast<CallBase>(user);
@@ -25,7 +27,7 @@ std::optional<SmallVector<CallInst *>> marksIfPrivate(AllocaInst &local) {
     for (const Use &use : pointers[next]->uses()) {
       if (isa<GetElementPtrInst, PHINode, SelectInst>(use.getUser()))
         pointers.insert(use.getUser());
-      else if (const auto mark = Mark::of(*use.getUser()))
+      else if (const auto mark = Mark::of(*use.getUser()); mark && !mark->synchronises())
         marks.push_back(mark->call);
       else if (!keepsPrivate(use))
         return std::nullopt;

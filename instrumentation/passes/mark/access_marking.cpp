@@ -2,7 +2,9 @@
 
 #include "instrumentation/passes/ir/marker_calls.h"
 #include "instrumentation/passes/mark/access_marker.h"
+#include "instrumentation/passes/mark/atomic_marking.h"
 #include "instrumentation/passes/mark/vector_accesses.h"
+#include "runtime/platform/assembly.h"
 
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
@@ -24,20 +26,10 @@ public:
   }
 
   void visitLoadInst(LoadInst &load) {
-    marker_.mark(builder_, load.isAtomic() ? MarkKind::AtomicRead : MarkKind::Read, load.getPointerOperand(),
-                 load.getType());
+    marker_.mark(builder_, MarkKind::Read, load.getPointerOperand(), load.getType());
   }
   void visitStoreInst(StoreInst &store) {
-    marker_.mark(builder_, store.isAtomic() ? MarkKind::AtomicWrite : MarkKind::Write,
-                 store.getPointerOperand(), store.getValueOperand()->getType());
-  }
-  void visitAtomicRMWInst(AtomicRMWInst &update) {
-    marker_.mark(builder_, MarkKind::AtomicWrite, update.getPointerOperand(), update.getType());
-  }
-  /// One that fails in this run may succeed in another.
-  void visitAtomicCmpXchgInst(AtomicCmpXchgInst &exchange) {
-    marker_.mark(builder_, MarkKind::AtomicWrite, exchange.getPointerOperand(),
-                 exchange.getNewValOperand()->getType());
+    marker_.mark(builder_, MarkKind::Write, store.getPointerOperand(), store.getValueOperand()->getType());
   }
   void visitMemIntrinsic(MemIntrinsic &call) {
     if (auto *copy = dyn_cast<MemTransferInst>(&call))
@@ -48,6 +40,8 @@ public:
   void visitCallBase(CallBase &call) {
     if (const auto *assembly = dyn_cast<InlineAsm>(call.getCalledOperand()))
       return markOperands(call, *assembly);
+    for (Value *input : inputsOfAtomicCall(call))
+      marker_.mark(builder_, MarkKind::Read, input, call.getArgOperand(0));
     for (unsigned index = 0; index < call.arg_size(); ++index)
       if (call.isByValArgument(index))
         marker_.mark(builder_, MarkKind::Read, call.getArgOperand(index), call.getParamByValType(index));
@@ -55,18 +49,14 @@ public:
 
 private:
   void markOperands(CallBase &call, const InlineAsm &assembly) {
-    // An exchange with memory locks by itself.
-    static const Regex kAtomic("(^|[^a-z_])(lock([^a-z_]|$)|xchg)", Regex::IgnoreCase);
-    static const Regex kNoAccess("^[[:space:]]*($|(prefetch|clflush|clwb|lea)[^;\n]*$)", Regex::IgnoreCase);
-    if (kNoAccess.match(assembly.getAsmString())) return;
-    const bool isAtomic = kAtomic.match(assembly.getAsmString());
+    static const Regex kNoAccess(platform::kNoAccessAssembly, Regex::IgnoreCase);
+    if (kNoAccess.match(assembly.getAsmString()) || isLocked(assembly)) return;
     unsigned index = 0;
     for (const InlineAsm::ConstraintInfo &operand : assembly.ParseConstraints()) {
       if (!operand.hasArg()) continue;
-      const MarkKind plain = operand.Type == InlineAsm::isOutput ? MarkKind::Write : MarkKind::Read;
+      const MarkKind kind = operand.Type == InlineAsm::isOutput ? MarkKind::Write : MarkKind::Read;
       if (operand.isIndirect && call.getParamElementType(index)->isSized())
-        marker_.mark(builder_, isAtomic ? MarkKind::AtomicWrite : plain, call.getArgOperand(index),
-                     call.getParamElementType(index));
+        marker_.mark(builder_, kind, call.getArgOperand(index), call.getParamElementType(index));
       ++index;
     }
   }
@@ -80,7 +70,8 @@ private:
 void markAccesses(Function &function) {
   AccessFinder finder(function);
   for (Instruction *instruction : to_vector(make_pointer_range(instructions(function))))
-    if (instruction->mayReadOrWriteMemory() && !isUnchecked(*instruction)) finder.markBefore(*instruction);
+    if (instruction->mayReadOrWriteMemory() && !instruction->isAtomic() && !isUnchecked(*instruction))
+      finder.markBefore(*instruction);
 }
 
 } // namespace spawnsan

@@ -1,4 +1,4 @@
-// Finds the accesses in unoptimised code.
+// Finds the plain accesses in unoptimised code.
 #pragma once
 
 #include <llvm/IR/Function.h>

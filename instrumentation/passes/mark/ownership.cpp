@@ -1,6 +1,7 @@
 #include "instrumentation/passes/mark/ownership.h"
 
 #include "instrumentation/passes/ir/runtime_calls.h"
+#include "runtime/abi/check.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -91,12 +92,12 @@ void markPoolFunction(Function &function, const PoolFunction &row) {
   bracket(
       function,
       [&](IRBuilderBase &builder) {
-        if (row.role == Role::Gives) callRuntime(builder, "pool_give", {operand, isPerWorker});
-        callRuntime(builder, "pool_enter", {isPerWorker});
+        if (row.role == Role::Gives) callRuntime(builder, HOOK(pool_give), operand, isPerWorker);
+        callRuntime(builder, HOOK(pool_enter), isPerWorker);
       },
       [&](IRBuilderBase &builder, Value *block) {
-        callRuntime(builder, "pool_leave", {isPerWorker});
-        if (row.role == Role::Takes && block) callRuntime(builder, "pool_take", {block, operand});
+        callRuntime(builder, HOOK(pool_leave), isPerWorker);
+        if (row.role == Role::Takes && block) callRuntime(builder, HOOK(pool_take), block, operand);
       });
 }
 
@@ -107,10 +108,10 @@ void markRelease(Function &function) {
       [&](IRBuilderBase &builder) {
         // The two counts follow the pointer to the virtual table.
         Value *counts = builder.CreatePtrAdd(function.getArg(0), builder.getInt64(sizeof(void *)));
-        hadParallelOwner = callRuntime(builder, "release_begin", {counts, builder.getInt64(2 * sizeof(int))},
-                                       builder.getInt32Ty());
+        hadParallelOwner =
+            callRuntime(builder, HOOK(release_begin), counts, builder.getInt64(2 * sizeof(int)));
       },
-      [&](IRBuilderBase &builder, Value *) { callRuntime(builder, "release_end", {hadParallelOwner}); });
+      [&](IRBuilderBase &builder, Value *) { callRuntime(builder, HOOK(release_end), hadParallelOwner); });
 }
 
 /// Each thread constructs its copy of a variable, and then registers the destructor.
@@ -121,9 +122,8 @@ void markThreadLocalContainer(CallBase &call) {
   // What that leads to has other owners.
   if (call.getArgOperand(0)->getName().contains("shared_ptr")) return;
   IRBuilder<> builder(&call);
-  callRuntime(builder, "thread_local_container",
-              {builder.CreateThreadLocalAddress(variable),
-               builder.getInt64(call.getDataLayout().getTypeAllocSize(variable->getValueType()))});
+  callRuntime(builder, HOOK(thread_local_container), builder.CreateThreadLocalAddress(variable),
+              builder.getInt64(call.getDataLayout().getTypeAllocSize(variable->getValueType())));
 }
 
 void markThreadLocalBlock(StoreInst &store) {
@@ -132,7 +132,7 @@ void markThreadLocalBlock(StoreInst &store) {
   const auto *variable = dyn_cast<GlobalVariable>(getUnderlyingObject(store.getPointerOperand()));
   if (!variable || !variable->isThreadLocal()) return;
   IRBuilder<> builder(&store);
-  callRuntime(builder, "thread_local_block", {call});
+  callRuntime(builder, HOOK(thread_local_block), call);
 }
 
 } // namespace

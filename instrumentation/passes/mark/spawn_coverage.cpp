@@ -3,6 +3,7 @@
 #include "instrumentation/passes/ir/marker_calls.h"
 #include "instrumentation/passes/ir/runtime_calls.h"
 #include "instrumentation/passes/openmp/openmp_lowering.h"
+#include "runtime/abi/check.h"
 
 #include <llvm/ADT/SmallString.h>
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -89,7 +90,7 @@ void recordSpawnCoverage(Module &module, const SourceFacts &facts) {
   auto *table = new GlobalVariable(module, type, /*isConstant=*/false, GlobalValue::PrivateLinkage,
                                    ConstantArray::get(type, entries), "spawnsan.spawns");
   for (unsigned index = 0; index < begins.size(); ++index) flagWhenRun(*begins[index], *table, index);
-  callRuntime(builder, "register_spawns", {table, builder.getInt64(entries.size())});
+  callRuntime(builder, HOOK(register_spawns), table, builder.getInt64(entries.size()));
   appendToGlobalCtors(module, constructor, /*Priority=*/0);
 }
 

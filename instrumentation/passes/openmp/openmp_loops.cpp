@@ -4,6 +4,8 @@
 #include "instrumentation/passes/ir/private_locals.h"
 #include "instrumentation/passes/ir/runtime_calls.h"
 #include "instrumentation/passes/openmp/openmp_lowering.h"
+#include "runtime/abi/check.h"
+#include "runtime/abi/openmp_hooks.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -108,7 +110,7 @@ private:
     }
     if (isFound) return;
     builder_.SetInsertPoint(&request);
-    callRuntime(builder_, "openmp_unchecked", builder_.CreateGlobalString("an OpenMP loop of this form"));
+    callRuntime(builder_, HOOK(openmp_unchecked), builder_.CreateGlobalString("an OpenMP loop of this form"));
   }
 
   /// Clang forgets the declarations inside an OpenMP loop, so the index of a simd loop there has none. The
@@ -130,16 +132,16 @@ private:
 
   void markSharedLoop(Loop &loop, StoreInst &increment) {
     builder_.SetInsertPoint(&increment);
-    callRuntime(builder_, "openmp_iteration", {});
+    callRuntime(builder_, HOOK(openmp_iteration));
     if (!isVectorised(loop)) return;
     moveToStartOf(loop);
-    callRuntime(builder_, "openmp_shared_simd", {});
+    callRuntime(builder_, HOOK(openmp_shared_simd));
     dropVectorHints(loop);
   }
 
   void markSimdLoop(Loop &loop, StoreInst &increment, AllocaInst &index) {
     builder_.SetInsertPoint(&increment);
-    callRuntime(builder_, "simd_next", {});
+    callRuntime(builder_, HOOK(simd_next));
     // Clang makes the copies that clauses call for after it makes the index.
     for (AllocaInst *local : outerLocalsOf(loop)) {
       if (local == &index) continue;
@@ -147,12 +149,12 @@ private:
         keepChecked(*local, loop);
       } else if (!marksIfPrivate(*local)) {
         builder_.SetInsertPoint(&increment);
-        callRuntime(builder_, "simd_private",
-                    {local, builder_.getInt64(*local->getAllocationSize(local->getDataLayout()))});
+        callRuntime(builder_, HOOK(simd_private), local,
+                    builder_.getInt64(*local->getAllocationSize(local->getDataLayout())));
       }
     }
     moveToStartOf(loop);
-    callRuntime(builder_, "simd_begin",
+    callRuntime(builder_, HOOK(simd_begin),
                 builder_.getInt32(allowsAnyLength(loop) && !hasOrderedRegion(loop) ? 1 : 0));
     dropVectorHints(loop);
     // A jump cannot leave the loop, and an exception ends the program.
@@ -160,7 +162,7 @@ private:
       if (loop.contains(exit)) continue;
       builder_.SetInsertPoint(exit, exit->getFirstInsertionPt());
       builder_.SetCurrentDebugLocation(loop.getStartLoc());
-      callRuntime(builder_, "simd_end", {});
+      callRuntime(builder_, HOOK(simd_end));
     }
   }
 
@@ -168,8 +170,8 @@ private:
   void keepChecked(AllocaInst &local, const Loop &loop) {
     moveToStartOf(loop);
     Type *type = local.getAllocatedType();
-    if (type->isPointerTy()) callRuntime(builder_, "simd_shared", builder_.CreateLoad(type, &local));
-    if (type->isAggregateType() || isWrittenIn(loop, local)) callRuntime(builder_, "simd_shared", &local);
+    if (type->isPointerTy()) callRuntime(builder_, HOOK(simd_shared), builder_.CreateLoad(type, &local));
+    if (type->isAggregateType() || isWrittenIn(loop, local)) callRuntime(builder_, HOOK(simd_shared), &local);
   }
 
   /// Those that the loop uses, and that are not born in it.

@@ -4,6 +4,7 @@
 #include "instrumentation/passes/ir/private_locals.h"
 #include "instrumentation/passes/ir/runtime_calls.h"
 #include "runtime/abi/openmp.h"
+#include "runtime/abi/openmp_hooks.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
@@ -62,14 +63,14 @@ void divertNumbers(Module &module) {
   for (User *user : make_early_inc_range(query->users())) {
     auto *call = dyn_cast<CallBase>(user);
     if (!call || call->getCalledOperand() != query) continue;
-    const auto divertTo = [&](StringRef name) {
-      call->setCalledFunction(
-          module.getOrInsertFunction((kRuntimePrefix + name).str(), call->getFunctionType()));
+    const auto divertTo = [&](Hook<int> hook) {
+      // A C program may have declared the routine without a prototype.
+      call->setCalledOperand(declareRuntime(module, hook).getCallee());
     };
     if (isOnlyPrinted(*call))
-      divertTo("openmp_thread_num_to_print");
+      divertTo(HOOK(openmp_thread_num_to_print));
     else if (reachesThreadLocal(*call))
-      divertTo("openmp_thread_num_to_keep");
+      divertTo(HOOK(openmp_thread_num_to_keep));
   }
 }
 
@@ -110,7 +111,7 @@ void stopBeforeCallsTo(Function &declaration) {
     if (!call) continue;
     IRBuilder<> builder(call);
     callRuntime(
-        builder, "openmp_unsupported",
+        builder, HOOK(openmp_unsupported),
         builder.CreateGlobalString(("the OpenMP construct that calls " + declaration.getName()).str()));
   }
 }

@@ -3,6 +3,7 @@
 #include "instrumentation/passes/ir/private_locals.h"
 #include "instrumentation/passes/ir/runtime_calls.h"
 #include "instrumentation/passes/openmp/openmp_lowering.h"
+#include "runtime/abi/openmp_hooks.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -167,7 +168,7 @@ bool calls(const Loop &loop, function_ref<bool(StringRef)> matches) {
 /// For a loop that meets its team anyway, or that markSpinWaits() has dealt with.
 bool passesControl(StringRef name) {
   return name.ends_with("_barrier") || name.starts_with("__kmpc_fork_") ||
-         name.ends_with("openmp_keep_waiting");
+         name == HOOK(openmp_keep_waiting).name;
 }
 
 Source sourceOfExits(const Loop &loop, const DominatorTree &dominators, ResultSources &results) {
@@ -181,9 +182,9 @@ Source sourceOfExits(const Loop &loop, const DominatorTree &dominators, ResultSo
   return source;
 }
 
-StringRef hookFor(const Loop &loop, Source source) {
-  if (source != Source::Own && calls(loop, sleeps)) return "openmp_doze";
-  return source != Source::Plain || calls(loop, pauses) ? "openmp_take_turns" : "openmp_go_round";
+Hook<void> hookFor(const Loop &loop, Source source) {
+  if (source != Source::Own && calls(loop, sleeps)) return HOOK(openmp_doze);
+  return source != Source::Plain || calls(loop, pauses) ? HOOK(openmp_take_turns) : HOOK(openmp_go_round);
 }
 
 } // namespace
@@ -193,7 +194,7 @@ void markTurns(Module &module) {
     BasicBlock *header;
     DebugLoc place;
     bool mayWait;
-    StringRef hook;
+    Hook<void> hook;
   };
   SmallVector<Turn> turns;
   ResultSources results;
@@ -213,8 +214,8 @@ void markTurns(Module &module) {
   for (const Turn &turn : turns) {
     IRBuilder<> builder(turn.header, turn.header->getFirstInsertionPt());
     builder.SetCurrentDebugLocation(turn.place);
-    if (turn.mayWait) callRuntime(builder, "openmp_may_wait", {});
-    callRuntime(builder, turn.hook, {});
+    if (turn.mayWait) callRuntime(builder, HOOK(openmp_may_wait));
+    callRuntime(builder, turn.hook);
   }
 }
 

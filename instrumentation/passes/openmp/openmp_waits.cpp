@@ -3,6 +3,7 @@
 #include "instrumentation/passes/ir/private_locals.h"
 #include "instrumentation/passes/ir/runtime_calls.h"
 #include "instrumentation/passes/openmp/openmp_lowering.h"
+#include "runtime/abi/openmp_hooks.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -171,15 +172,15 @@ void markSpinWaits(Function &function) {
     builder.SetInsertPoint(between->getTerminator());
     builder.SetCurrentDebugLocation(edge.place);
     if (edge.goesRound)
-      callRuntime(builder, "openmp_keep_waiting", {});
+      callRuntime(builder, HOOK(openmp_keep_waiting));
     else
-      callRuntime(builder, "openmp_begin_wait", builder.getInt32(edge.isSynchronised ? 1 : 0));
+      callRuntime(builder, HOOK(openmp_begin_wait), builder.getInt32(edge.isSynchronised ? 1 : 0));
   }
   // For the waits that do more than wait, or that are spread over functions.
   for (Instruction &instruction : instructions(function)) {
     if (!mayPoll(instruction)) continue;
     builder.SetInsertPoint(&instruction);
-    callRuntime(builder, "openmp_poll", {});
+    callRuntime(builder, HOOK(openmp_poll));
   }
 }
 

@@ -3,6 +3,7 @@
 #include "instrumentation/passes/ir/marks.h"
 #include "instrumentation/passes/ir/runtime_calls.h"
 #include "instrumentation/passes/ir/task_kind.h"
+#include "runtime/abi/check.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
@@ -27,8 +28,10 @@ Effect effectOfBody(Function &function) {
   for (Instruction &instruction : instructions(function)) {
     if (isSpawnHook(instruction))
       spawns = true;
+    else if (const auto mark = Mark::of(instruction))
+      effect = std::max(effect, mark->synchronises() ? Effect::Unknown : Effect::Checks);
     else if (auto *call = dyn_cast<CallBase>(&instruction))
-      effect = std::max(effect, Mark::of(*call) ? Effect::Checks : effectOf(*call));
+      effect = std::max(effect, effectOf(*call));
   }
   // See inert_spawns.h. A stage returns with its child outstanding.
   return spawns && (effect != Effect::None || taskKindOf(function) == TaskKind::Stage) ? Effect::Unknown
@@ -45,7 +48,7 @@ Effect effectOf(const Function &function) {
 Effect effectOf(const CallBase &call) {
   if (call.hasFnAttr(Attribute::ReturnsTwice) || call.getIntrinsicID() == Intrinsic::eh_sjlj_longjmp)
     return Effect::Unknown;
-  if (isa<IntrinsicInst>(call) || call.isInlineAsm() || isRuntimeCall(call, "first_spawn"))
+  if (isa<IntrinsicInst>(call) || call.isInlineAsm() || isRuntimeCall(call, HOOK(first_spawn)))
     return Effect::None;
   const Function *callee = call.getCalledFunction();
   if (!callee) return Effect::Unknown;

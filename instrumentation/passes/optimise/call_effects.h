@@ -8,7 +8,7 @@ namespace spawnsan {
 enum class Effect : std::uint8_t {
   None,    ///< Never reaches the detector.
   Checks,  ///< Makes checks, but returns to the same strand, with the same locks and the same live objects.
-  Unknown, ///< May spawn, sync, lock, allocate, free or leave.
+  Unknown, ///< May spawn, sync, lock, use an atomic, allocate, free or leave.
 };
 
 Effect effectOf(const llvm::CallBase &call);

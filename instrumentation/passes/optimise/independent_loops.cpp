@@ -6,6 +6,7 @@
 #include "instrumentation/passes/ir/task_kind.h"
 #include "instrumentation/passes/optimise/call_effects.h"
 #include "instrumentation/passes/optimise/iteration_reach.h"
+#include "runtime/abi/check.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Scalar/IndVarSimplify.h>
@@ -37,13 +38,13 @@ bool isWholeLoop(CallInst &iteration) {
   BasicBlock *block = iteration.getParent();
   Instruction *end = iteration.getNextNode();
   const auto spawnsElsewhere = [&](User *user) {
-    return isRuntimeCall(*user, "detach") && cast<Instruction>(user)->getParent() != block;
+    return isRuntimeCall(*user, HOOK(detach)) && cast<Instruction>(user)->getParent() != block;
   };
   const auto isOwn = [&](Instruction &instruction) {
     return (&instruction == &iteration || isSpawnHook(instruction) || !instruction.mayHaveSideEffects()) &&
            !instruction.isUsedOutsideOfBlock(block);
   };
-  return isRuntimeCall(*end, "child_end") && isa<AllocaInst>(end->getOperand(0)) &&
+  return isRuntimeCall(*end, HOOK(child_end)) && isa<AllocaInst>(end->getOperand(0)) &&
          none_of(end->getOperand(0)->users(), spawnsElsewhere) && all_of(*block, isOwn) &&
          succ_size(block) == 2 && count(successors(block), block) == 1 && pred_size(block) == 2;
 }

@@ -4,6 +4,7 @@
 #include "instrumentation/passes/ir/runtime_calls.h"
 #include "instrumentation/passes/optimise/call_effects.h"
 #include "instrumentation/passes/outline/sync_markers.h"
+#include "runtime/abi/check.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
@@ -17,13 +18,12 @@ namespace {
 /// A run that spawns nothing is incomplete, so the runtime must still hear of one.
 void reportFirstSpawn(Instruction &position) {
   IRBuilder<> builder(&position);
-  Value *flag =
-      position.getModule()->getOrInsertGlobal((kRuntimePrefix + "has_spawned").str(), builder.getInt8Ty());
+  Value *flag = declareRuntime(*position.getModule(), HOOK(has_spawned));
   Value *isFirst = builder.CreateIsNull(builder.CreateLoad(builder.getInt8Ty(), flag));
   builder.SetInsertPoint(
       SplitBlockAndInsertIfThen(isFirst, &position, /*Unreachable=*/false,
                                 MDBuilder(builder.getContext()).createUnlikelyBranchWeights()));
-  preservingMost(callRuntime(builder, "first_spawn", {}));
+  callRuntime(builder, HOOK(first_spawn));
 }
 
 } // namespace
@@ -36,13 +36,13 @@ void dropInertSpawns(Module &module) {
               [](const Instruction *instruction) { return isSpawnHook(*instruction); });
 
   for (Instruction *hook : hooks) {
-    const bool isDetach = isRuntimeCall(*hook, "detach");
+    const bool isDetach = isRuntimeCall(*hook, HOOK(detach));
     if (isDetach) {
       noteUse(Rule::InertSpawn, *hook);
       reportFirstSpawn(*hook);
     }
     IRBuilder<> builder(hook);
-    if (!isRuntimeCall(*hook, "child_end")) setHasChildren(builder, hook->getOperand(0), isDetach);
+    if (!isRuntimeCall(*hook, HOOK(child_end))) setHasChildren(builder, hook->getOperand(0), isDetach);
     hook->eraseFromParent();
   }
 }

@@ -1,10 +1,10 @@
 #include "instrumentation/passes/optimise/iteration_reach.h"
 
-#include "detector/core/order/independence.h"
 #include "instrumentation/passes/ir/llvm_versions.h"
 #include "instrumentation/passes/ir/marker_calls.h"
 #include "instrumentation/passes/ir/marks.h"
 #include "instrumentation/passes/ir/runtime_calls.h"
+#include "runtime/abi/check.h"
 
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
@@ -108,8 +108,8 @@ Value *emitIndependenceTest(Loop &loop, ScalarEvolution &evolution) {
   for (unsigned index = 0; index < reaches.size() * kWordCount; ++index)
     builder.CreateStore(valueOf(reaches[index / kWordCount][index % kWordCount]),
                         builder.CreateConstGEP1_32(builder.getInt64Ty(), table, index));
-  Value *answer = callRuntime(builder, "are_independent",
-                              {table, builder.getInt64(reaches.size()), valueOf(last)}, builder.getInt32Ty());
+  Value *answer =
+      callRuntime(builder, HOOK(are_independent), table, builder.getInt64(reaches.size()), valueOf(last));
   Value *wraps = builder.CreateFreeze(expander.expandCodeForPredicate(&assumptions, position));
   return builder.CreateAnd(builder.CreateIsNotNull(answer), builder.CreateNot(wraps));
 }

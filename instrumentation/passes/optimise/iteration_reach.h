@@ -1,4 +1,4 @@
-// Describes what a loop's iterations can touch, for detector/core/order/independence.h.
+// Describes what a loop's iterations can touch, in the terms of runtime/abi/reach.h.
 #pragma once
 
 #include <llvm/Analysis/LoopInfo.h>

@@ -22,6 +22,7 @@ bool isOwnerAlone(const LocalSharing &locals, const Value *object, const CallBas
 }
 
 std::optional<Rule> ruleForAccess(const LocalSharing &locals, Mark mark) {
+  if (mark.synchronises()) return std::nullopt;
   Rule rule = Rule::RaceFreeLocal;
   for (const Value *object : objectsOf(mark.address())) {
     if (locals.isRaceFree(object)) continue;

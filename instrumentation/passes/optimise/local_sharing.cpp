@@ -13,7 +13,7 @@ namespace {
 
 bool writes(const Sharing::Touch &touch) {
   if (touch.parameter) return touch.parameter->writes;
-  return !isMark(*touch.call, MarkKind::Read) && !isMark(*touch.call, MarkKind::AtomicRead);
+  return !isMark(*touch.call, MarkKind::Read);
 }
 
 bool accesses(const Sharing::Touch &touch) { return !touch.parameter || touch.parameter->accesses; }
@@ -64,7 +64,7 @@ void LocalSharing::follow(Value &pointer, Sharing &sharing) {
     for (const Use &use : derived[next]->uses()) {
       if (isa<GetElementPtrInst, PHINode, SelectInst>(use.getUser())) {
         derived.insert(use.getUser());
-      } else if (const auto mark = Mark::of(*use.getUser())) {
+      } else if (const auto mark = Mark::of(*use.getUser()); mark && !mark->synchronises()) {
         if (mark->kind == MarkKind::Birth) continue;
         sharing.accesses = true;
         sharing.writes |= writes(sharing.touches.emplace_back(Sharing::Touch{mark->call}));

@@ -2,6 +2,7 @@
 
 #include "instrumentation/passes/ir/runtime_calls.h"
 #include "instrumentation/passes/ir/task_kind.h"
+#include "runtime/abi/check.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/CFG.h>
@@ -16,12 +17,12 @@ const Value *regionOf(const CallBase &spawn) {
   const Function &callee = *spawn.getCalledFunction();
   if (taskKindOf(callee) == TaskKind::Stage) {
     for (const Argument &parameter : callee.args())
-      if (any_of(parameter.users(), [](const User *user) { return isRuntimeCall(*user, "detach"); }))
+      if (any_of(parameter.users(), [](const User *user) { return isRuntimeCall(*user, HOOK(detach)); }))
         return spawn.getArgOperand(parameter.getArgNo());
     return nullptr;
   }
   for (const Instruction *next = &spawn; next; next = next->getNextNode())
-    if (isRuntimeCall(*next, "child_end")) return next->getOperand(0);
+    if (isRuntimeCall(*next, HOOK(child_end))) return next->getOperand(0);
   return nullptr;
 }
 
@@ -31,7 +32,7 @@ DenseSet<const CallBase *> callsBeforeSync(const CallBase &spawn) {
   SmallSetVector<const BasicBlock *, 16> blocks;
   const auto scan = [&](const BasicBlock &block, BasicBlock::const_iterator from) {
     for (const Instruction &instruction : make_range(from, block.end())) {
-      if (isRuntimeCall(instruction, "join") && instruction.getOperand(0) == region) return;
+      if (isRuntimeCall(instruction, HOOK(join)) && instruction.getOperand(0) == region) return;
       if (const auto *call = dyn_cast<CallBase>(&instruction)) calls.insert(call);
     }
     blocks.insert(succ_begin(&block), succ_end(&block));

@@ -12,8 +12,7 @@ namespace {
 
 bool endsStretch(Instruction &instruction) {
   if (const auto mark = Mark::of(instruction))
-    return !is_contained({MarkKind::Read, MarkKind::Write, MarkKind::AtomicRead, MarkKind::AtomicWrite},
-                         mark->kind);
+    return mark->kind != MarkKind::Read && mark->kind != MarkKind::Write;
   const auto *call = dyn_cast<CallBase>(&instruction);
   return call && effectOf(*call) == Effect::Unknown;
 }

@@ -1,5 +1,5 @@
-// A stretch is code in which the strand, its locks and the set of live objects stay the same. Within one,
-// neither the order of accesses nor their repetition bears on which bytes race.
+// A stretch is code in which the strand, its locks and the set of live objects stay the same, and that has no
+// atomic or fence. Within one, neither the order of accesses nor their repetition bears on which bytes race.
 #pragma once
 
 #include <llvm/Analysis/LoopInfo.h>

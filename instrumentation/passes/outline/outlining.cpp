@@ -4,6 +4,7 @@
 #include "instrumentation/passes/ir/marks.h"
 #include "instrumentation/passes/ir/runtime_calls.h"
 #include "instrumentation/passes/outline/extraction.h"
+#include "runtime/abi/sync_region.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/Dominators.h>
@@ -108,7 +109,9 @@ Value *exceptionAtExit(const Helper &helper, IRBuilder<> &builder) {
 void passExceptionsOn(const Helper &helper) {
   IRBuilder<> builder(helper.function->getContext());
   if (Value *exception = exceptionAtExit(helper, builder))
-    callFunction(builder, "_Unwind_Resume_or_Rethrow", builder.getInt32Ty(), exception);
+    builder.CreateCall(helper.function->getParent()->getOrInsertFunction(
+                           "_Unwind_Resume_or_Rethrow", builder.getInt32Ty(), builder.getPtrTy()),
+                       exception);
 }
 
 void keepExceptionsForSync(const Helper &helper) {
@@ -118,7 +121,7 @@ void keepExceptionsForSync(const Helper &helper) {
     return passExceptionsOn(helper);
   IRBuilder<> builder(helper.function->getContext());
   if (Value *exception = exceptionAtExit(helper, builder)) {
-    callRuntime(builder, "child_threw", {function.getArg(0), exception});
+    callRuntime(builder, HOOK(child_threw), function.getArg(0), exception);
     ReplaceInstWithInst(helper.unwindExit->getTerminator(), BranchInst::Create(helper.exit));
   }
 }

@@ -3,7 +3,7 @@
 #include "instrumentation/passes/ir/marker_calls.h"
 #include "instrumentation/passes/ir/runtime_calls.h"
 #include "instrumentation/passes/outline/sync_markers.h"
-#include "runtime/abi/sync_region.h"
+#include "runtime/abi/check.h"
 
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -35,27 +35,29 @@ void wrapInLoop(const Spawn &spawn) {
 
 class SerialLowering {
 public:
-  explicit SerialLowering(Mode mode) : checks_(mode == Mode::Check) {}
+  explicit SerialLowering(SpawnHooks hooks) : checks_(hooks == SpawnHooks::Called) {}
 
   void lower(const Spawn &spawn) const {
     if (spawn.index) wrapInLoop(spawn);
     IRBuilder<> builder(spawn.call);
     Value *region = spawn.call->getArgOperand(0);
     if (!checks_) return setHasChildren(builder, region, true);
-    callRuntime(builder, "detach", region);
+    callRuntime(builder, HOOK(detach), region);
     builder.SetInsertPoint(spawn.call->getParent(), std::next(spawn.call->getIterator()));
-    callRuntime(builder, "child_end", region);
+    callRuntime(builder, HOOK(child_end), region);
   }
 
   void lowerSyncs(Function &function) const {
     replaceSyncMarkers(function, [this](Instruction *position, Value *region) { join(position, region); });
-    for (const auto &[marker, hook] :
-         {std::pair{Marker::InletBegin, "inlet_begin"}, {Marker::InletEnd, "inlet_end"}}) {
-      for (CallBase *call : markersIn(function, marker)) {
-        IRBuilder<> builder(call);
-        if (checks_) callRuntime(builder, hook, SmallVector<Value *>(call->args()));
-        call->eraseFromParent();
-      }
+    for (CallBase *begin : markersIn(function, Marker::InletBegin)) {
+      IRBuilder<> builder(begin);
+      if (checks_) callRuntime(builder, HOOK(inlet_begin), begin->getArgOperand(0));
+      begin->eraseFromParent();
+    }
+    for (CallBase *end : markersIn(function, Marker::InletEnd)) {
+      IRBuilder<> builder(end);
+      if (checks_) callRuntime(builder, HOOK(inlet_end));
+      end->eraseFromParent();
     }
   }
 
@@ -64,7 +66,7 @@ private:
     IRBuilder<> builder(position);
     if (!checks_) return setHasChildren(builder, region, false);
     // Made conditional only as checks are lowered, so that until then every path through a sync shows it.
-    callRuntime(builder, "join", region);
+    callRuntime(builder, HOOK(join), region);
   }
 
   bool checks_;
@@ -72,8 +74,8 @@ private:
 
 } // namespace
 
-void lowerSerially(const Outlined &outlined, Mode mode) {
-  const SerialLowering lowering(mode);
+void lowerSerially(const Outlined &outlined, SpawnHooks hooks) {
+  const SerialLowering lowering(hooks);
   for (const Spawn &spawn : outlined.spawns) lowering.lower(spawn);
   for (Function *function : outlined.functions) lowering.lowerSyncs(*function);
 }

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "instrumentation/passes/outline/outlining.h"
-#include "instrumentation/passes/pipeline.h"
 
 namespace spawnsan {
 
-void lowerSerially(const Outlined &outlined, Mode mode);
+/// Whether the detector hears of spawns and syncs.
+enum class SpawnHooks : bool { Omitted, Called };
+
+void lowerSerially(const Outlined &outlined, SpawnHooks hooks);
 
 } // namespace spawnsan

@@ -31,8 +31,7 @@ void rethrowInPlaceOf(CallBase &sync) {
   BasicBlock *after =
       invoke ? SplitEdge(rethrow, invoke->getNormalDest()) : rethrow->splitBasicBlock(sync.getNextNode());
   ReplaceInstWithInst(before->getTerminator(), BranchInst::Create(rethrow, after, threw));
-  sync.setCalledFunction(
-      function.getParent()->getOrInsertFunction((kRuntimePrefix + "rethrow").str(), sync.getFunctionType()));
+  sync.setCalledFunction(declareRuntime(*function.getParent(), HOOK(rethrow)));
   sync.setDoesNotReturn();
 }
 

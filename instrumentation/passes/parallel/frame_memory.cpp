@@ -2,6 +2,7 @@
 
 #include "instrumentation/passes/ir/marker_calls.h"
 #include "instrumentation/passes/ir/runtime_calls.h"
+#include "runtime/abi/parallel.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
@@ -44,13 +45,12 @@ void moveToHeap(Instruction &instruction, Value *newest) {
     Value *size = builder.CreateMul(
         builder.CreateZExtOrTrunc(local->getArraySize(), builder.getInt64Ty()),
         builder.getInt64(local->getDataLayout().getTypeAllocSize(local->getAllocatedType())));
-    local->replaceAllUsesWith(callRuntime(builder, "frame_allocate",
-                                          {newest, size, builder.getInt64(local->getAlign().value())},
-                                          local->getType()));
+    local->replaceAllUsesWith(callRuntime(builder, HOOK(frame_allocate), newest, size,
+                                          builder.getInt64(local->getAlign().value())));
   } else if (cast<IntrinsicInst>(instruction).getIntrinsicID() == Intrinsic::stacksave) {
     instruction.replaceAllUsesWith(unchecked(builder.CreateLoad(builder.getPtrTy(), newest)));
   } else {
-    callRuntime(builder, "frame_release", {newest, instruction.getOperand(0)});
+    callRuntime(builder, HOOK(frame_release), newest, instruction.getOperand(0));
   }
   instruction.eraseFromParent();
 }
@@ -69,7 +69,7 @@ void keepStackPointerStill(CallBase &spawnerCall, ArrayRef<CallInst *> joins) {
        to_vector(make_pointer_range(make_filter_range(instructions(function), usesStackPointer))))
     moveToHeap(*instruction, newest);
   EscapeEnumerator exits(function, "release", /*HandleExceptions=*/function.hasPersonalityFn());
-  while (IRBuilder<> *builder = exits.Next()) callRuntime(*builder, "frame_release", {newest, none});
+  while (IRBuilder<> *builder = exits.Next()) callRuntime(*builder, HOOK(frame_release), newest, none);
 }
 
 } // namespace spawnsan

@@ -3,6 +3,7 @@
 #include "instrumentation/passes/ir/runtime_calls.h"
 #include "instrumentation/passes/outline/debug_scopes.h"
 #include "instrumentation/passes/outline/sync_markers.h"
+#include "runtime/abi/parallel.h"
 
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -118,8 +119,7 @@ private:
     builder_.SetInsertPoint(loop_.call);
     builder_.SetInsertPoint(
         SplitBlockAndInsertIfThen(builder_.CreateIsNotNull(loop_.count), loop_.call, /*Unreachable=*/false));
-    arguments_[Grain] =
-        callRuntime(builder_, "grain_size", {loop_.count, loop_.grainSize}, builder_.getInt64Ty());
+    arguments_[Grain] = callRuntime(builder_, HOOK(grain_size), loop_.count, loop_.grainSize);
     builder_.CreateCall(&split, arguments_);
     loop_.call->eraseFromParent();
     loop_.index->eraseFromParent();

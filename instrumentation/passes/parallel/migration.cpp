@@ -62,7 +62,7 @@ void refetchThreadQueries(Module &module) {
 void rethrowWithoutSharing(Module &module) {
   Function *rethrow = module.getFunction("__cxa_rethrow");
   if (!rethrow || !rethrow->isDeclaration()) return;
-  rethrow->setName(kRuntimePrefix + "rethrow_handled");
+  rethrow->setName(HOOK(rethrow_handled).name);
 }
 
 void probeLargeFrames(Function &function) {

@@ -6,6 +6,7 @@
 #include "instrumentation/passes/parallel/frame_memory.h"
 #include "instrumentation/passes/parallel/loop_splitting.h"
 #include "instrumentation/passes/parallel/spawner.h"
+#include "runtime/abi/parallel.h"
 
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -29,7 +30,7 @@ void lockUpdates(Function &function) {
   const auto ends = markersIn(function, Marker::InletEnd);
   for (const auto [begin, end] : zip_equal(begins, ends)) {
     Value *target = targetOfUpdate(*begin);
-    for (const auto &[marker, hook] : {std::pair{begin, "lock_update"}, {end, "unlock_update"}}) {
+    for (const auto &[marker, hook] : {std::pair{begin, HOOK(lock_update)}, {end, HOOK(unlock_update)}}) {
       IRBuilder<> builder(marker);
       callRuntime(builder, hook, target);
       marker->eraseFromParent();
@@ -78,7 +79,7 @@ private:
 
   void join(Instruction *position, Value *region) {
     IRBuilder<> builder(position);
-    joins_.push_back(callRuntime(builder, "wait_for_children", region));
+    joins_.push_back(callRuntime(builder, HOOK(wait_for_children), region));
   }
 
   static void skipUnlessStolen(CallInst &join) {

@@ -71,7 +71,7 @@ Value *dequeOfAnyThread(IRBuilder<> &builder) {
   IRBuilder<> first(rarely(builder, builder.CreateIsNull(known)));
   PHINode *deque = builder.CreatePHI(builder.getPtrTy(), 2);
   deque->addIncoming(known, usual);
-  deque->addIncoming(callRuntime(first, "attach_thread", {}, builder.getPtrTy()), first.GetInsertBlock());
+  deque->addIncoming(callRuntime(first, HOOK(attach_thread)), first.GetInsertBlock());
   return deque;
 }
 
@@ -89,7 +89,7 @@ void push(IRBuilder<> &builder, Value *region) {
   storeField(builder, deque, offsetof(DequeEnds, tail), tail);
   Value *limit = loadField(builder, deque, offsetof(DequeEnds, limit));
   IRBuilder<> slow(rarely(builder, builder.CreateICmpUGE(tail, limit)));
-  callRuntime(slow, "pushed", {});
+  callRuntime(slow, HOOK(pushed));
 }
 
 void pop(IRBuilder<> &builder, Value *region) {
@@ -99,7 +99,7 @@ void pop(IRBuilder<> &builder, Value *region) {
   storeField(builder, deque, offsetof(DequeEnds, tail), tail);
   Value *head = loadField(builder, deque, offsetof(DequeEnds, head));
   IRBuilder<> slow(rarely(builder, builder.CreateICmpULT(tail, head)));
-  callRuntime(slow, "pop_contested", region);
+  callRuntime(slow, HOOK(pop_contested), region);
   // A thief may be reading the saved registers until here, so this rules out an early epilogue or a tail
   // call.
   compilerBarrier(builder, frameAddress(builder));
@@ -172,12 +172,12 @@ void makeContinuationStealable(CallBase &spawnerCall) {
 }
 
 void passExceptionOn(IRBuilder<> &builder, Value *from, Value *to) {
-  callRuntime(builder, "offer_exception", {to, from});
-  callRuntime(builder, "drop_exception", from);
+  callRuntime(builder, HOOK(offer_exception), to, from);
+  callRuntime(builder, HOOK(drop_exception), from);
 }
 
 bool rankExceptionOf(Function &child, function_ref<Value *(IRBuilder<> &, Value *)> schedulersRegion) {
-  const Function *keep = child.getParent()->getFunction((kRuntimePrefix + "child_threw").str());
+  const Function *keep = child.getParent()->getFunction(HOOK(child_threw).name);
   for (Instruction &instruction : instructions(child)) {
     auto *call = dyn_cast<CallInst>(&instruction);
     if (!call || call->getCalledOperand() != keep) continue;

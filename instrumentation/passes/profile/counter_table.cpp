@@ -1,6 +1,7 @@
 #include "instrumentation/passes/profile/counter_table.h"
 
 #include "instrumentation/passes/ir/runtime_calls.h"
+#include "runtime/abi/profile.h"
 
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -37,10 +38,7 @@ Value *offsetBy(IRBuilder<> &builder, Value *address, std::size_t bytes) {
 } // namespace
 
 CounterTable::CounterTable(Module &module, const SourceFacts &facts)
-    : module_(module), sites_(module, facts),
-      tally_(cast<GlobalVariable>(
-          module.getOrInsertGlobal((kRuntimePrefix + "tally").str(),
-                                   ArrayType::get(Type::getInt8Ty(module.getContext()), sizeof(Tally))))),
+    : module_(module), sites_(module, facts), tally_(declareRuntime(module, HOOK(tally))),
       placeholder_(new GlobalVariable(module, Type::getInt8Ty(module.getContext()), false,
                                       GlobalValue::ExternalLinkage, nullptr)) {
   tally_->setThreadLocalMode(GlobalValue::InitialExecTLSModel);
@@ -65,7 +63,7 @@ void CounterTable::emitCharge(Instruction *before, Value *counter, Value *instru
                                         loadPointer(builder, tallyField(builder, offsetof(Tally, limit))));
   builder.SetInsertPoint(SplitBlockAndInsertIfThen(
       isFull, before, /*Unreachable=*/false, MDBuilder(builder.getContext()).createUnlikelyBranchWeights()));
-  preservingMost(callRuntime(builder, "profile_make_room", {}));
+  callRuntime(builder, HOOK(profile_make_room));
 
   builder.SetInsertPoint(before);
   Value *cursorField = tallyField(builder, offsetof(Tally, cursor));
@@ -97,7 +95,7 @@ void CounterTable::finish() {
                                    "spawnsan.counters");
   placeholder_->replaceAllUsesWith(table);
   placeholder_->eraseFromParent();
-  callRuntime(builder, "profile_register", {table, builder.getInt64(counters.size())});
+  callRuntime(builder, HOOK(profile_register), table, builder.getInt64(counters.size()));
   appendToGlobalCtors(module_, constructor, /*Priority=*/0);
   sites_.finish();
 }

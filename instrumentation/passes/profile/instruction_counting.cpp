@@ -9,6 +9,8 @@
 #include "instrumentation/passes/openmp/openmp_lowering.h"
 #include "instrumentation/passes/profile/counter_table.h"
 #include "instrumentation/passes/profile/profile_lowering.h"
+#include "runtime/abi/openmp_hooks.h"
+#include "runtime/abi/profile.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/InstructionSimplify.h>
@@ -28,11 +30,6 @@ namespace {
 /// What one vector instruction copies or fills.
 constexpr unsigned kBytesPerInstruction = 16;
 
-bool calls(const Instruction &instruction, StringRef hook) {
-  const auto *call = dyn_cast<CallBase>(&instruction);
-  return call && call->getCalledOperand()->getName() == (kRuntimePrefix + hook).str();
-}
-
 bool callsHook(const Instruction &instruction) {
   const auto *call = dyn_cast<CallBase>(&instruction);
   return call && call->getCalledOperand()->getName().starts_with((kRuntimePrefix + "profile_").str());
@@ -45,7 +42,8 @@ bool callsIteration(const Instruction &instruction) {
 
 bool callsOut(const Instruction &instruction) {
   const auto *call = dyn_cast<CallBase>(&instruction);
-  if (!call || isa<IntrinsicInst>(call) || callsHook(*call) || calls(*call, "openmp_iteration")) return false;
+  if (!call || isa<IntrinsicInst>(call) || callsHook(*call) || isRuntimeCall(*call, HOOK(openmp_iteration)))
+    return false;
   return !call->getCalledFunction() || call->getCalledFunction()->isDeclarationForLinker();
 }
 
@@ -189,14 +187,14 @@ private:
   void giveCountersToHook(Instruction &call) {
     if (beginsOpenMpStrands(call)) {
       IRBuilder<> builder(&call);
-      callRuntime(builder, "profile_construct",
+      callRuntime(builder, HOOK(profile_construct),
                   table_.counter(function_, call.getDebugLoc(), span::CounterKind::Spawn));
     }
     if (!callsHook(call)) return;
-    if (calls(call, kSyncHook)) call.setOperand(1, lineOf(call));
-    if (calls(call, kSpawnHook) || calls(call, kLoopHook))
+    if (isRuntimeCall(call, HOOK(profile_sync))) call.setOperand(1, lineOf(call));
+    if (isRuntimeCall(call, HOOK(profile_spawn)) || isRuntimeCall(call, HOOK(profile_loop)))
       call.setOperand(1, table_.counter(function_, call.getDebugLoc(), span::CounterKind::Spawn));
-    if (calls(call, kLoopHook)) call.setOperand(2, lineOf(call));
+    if (isRuntimeCall(call, HOOK(profile_loop))) call.setOperand(2, lineOf(call));
   }
 
   void addTo(IRBuilder<> &builder, AllocaInst *sum, Value *amount) {

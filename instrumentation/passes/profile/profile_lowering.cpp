@@ -3,6 +3,7 @@
 #include "instrumentation/passes/ir/marker_calls.h"
 #include "instrumentation/passes/ir/runtime_calls.h"
 #include "instrumentation/passes/outline/sync_markers.h"
+#include "runtime/abi/profile.h"
 
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
@@ -27,8 +28,8 @@ void pinVariables(IRBuilder<> &builder) {
 }
 
 /// Merged calls would lose the position that names their counter.
-void callHook(IRBuilder<> &builder, StringRef name, ArrayRef<Value *> arguments) {
-  callRuntime(builder, name, arguments)->setCannotMerge();
+void callHook(IRBuilder<> &builder, const auto &hook, auto *...arguments) {
+  callRuntime(builder, hook, arguments...)->setCannotMerge();
 }
 
 void addHooks(const Spawn &spawn) {
@@ -37,9 +38,9 @@ void addHooks(const Spawn &spawn) {
   Value *counter = ConstantPointerNull::get(builder.getPtrTy());
   pinVariables(builder);
   if (spawn.index)
-    callHook(builder, kLoopHook, {region, counter, counter, spawn.count, spawn.grainSize});
+    callHook(builder, HOOK(profile_loop), region, counter, counter, spawn.count, spawn.grainSize);
   else
-    callHook(builder, kSpawnHook, {region, counter});
+    callHook(builder, HOOK(profile_spawn), region, counter);
 
   // A function of its own keeps the child's instructions apart from its parent's.
   Function &child = *spawn.call->getCalledFunction();
@@ -47,7 +48,7 @@ void addHooks(const Spawn &spawn) {
   for (BasicBlock &block : child) {
     if (!isa<ReturnInst>(block.getTerminator())) continue;
     builder.SetInsertPoint(block.getTerminator());
-    callHook(builder, spawn.index ? "profile_iteration_end" : "profile_child_end", child.getArg(0));
+    callHook(builder, spawn.index ? HOOK(profile_iteration_end) : HOOK(profile_child_end), child.getArg(0));
   }
 }
 
@@ -56,7 +57,7 @@ void join(Instruction *position, Value *region) {
   pinVariables(builder);
   builder.SetInsertPoint(
       SplitBlockAndInsertIfThen(hasChildren(builder, region), position, /*Unreachable=*/false));
-  callHook(builder, kSyncHook, {region, ConstantPointerNull::get(builder.getPtrTy())});
+  callHook(builder, HOOK(profile_sync), region, ConstantPointerNull::get(builder.getPtrTy()));
   setHasChildren(builder, region, false);
 }
 

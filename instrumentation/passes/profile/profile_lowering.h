@@ -5,15 +5,11 @@
 
 namespace spawnsan {
 
-// The hooks' counters are null until countInstructions() has made them.
-inline constexpr llvm::StringLiteral kSpawnHook = "profile_spawn";
-inline constexpr llvm::StringLiteral kLoopHook = "profile_loop";
-inline constexpr llvm::StringLiteral kSyncHook = "profile_sync";
-
 /// Takes values that must be computed by then. countInstructions() removes it.
 inline constexpr llvm::StringLiteral kPin = "spawnsan.pin";
 
-/// Comes before lowerSerially(), which does the rest.
+/// Comes before lowerSerially(), which does the rest. The hooks' counters are null until
+/// countInstructions() has made them.
 void addProfileHooks(const Outlined &outlined);
 
 } // namespace spawnsan

@@ -5,6 +5,7 @@
 #include "instrumentation/passes/outline/unwind_joins.h"
 #include "instrumentation/passes/parallel/frame_memory.h"
 #include "instrumentation/passes/parallel/spawner.h"
+#include "runtime/abi/parallel.h"
 #include "runtime/abi/witness.h"
 
 #include <llvm/IR/IntrinsicInst.h>
@@ -30,9 +31,9 @@ void widenToPair(AllocaInst &region) {
 /// Returns the last call, whose argument is the region.
 CallInst *addJoin(Instruction *position, Value *region) {
   IRBuilder<> builder(position);
-  callRuntime(builder, "witness_before_sync", {});
-  callRuntime(builder, "wait_for_children", schedulersHalf(builder, region));
-  return callRuntime(builder, "witness_after_sync", region);
+  callRuntime(builder, HOOK(witness_before_sync));
+  callRuntime(builder, HOOK(wait_for_children), schedulersHalf(builder, region));
+  return callRuntime(builder, HOOK(witness_after_sync), region);
 }
 
 /// All of Cilk-5's updates share the lock at address zero.
@@ -40,11 +41,11 @@ void lockUpdates(Function &function) {
   Value *lock = ConstantPointerNull::get(PointerType::getUnqual(function.getContext()));
   for (CallBase *begin : markersIn(function, Marker::InletBegin)) {
     IRBuilder<> builder(begin);
-    callRuntime(builder, "witness_lock", {lock, builder.getInt32(0), builder.getInt32(1)});
+    callRuntime(builder, HOOK(witness_lock), lock, builder.getInt32(0), builder.getInt32(1));
   }
   for (CallBase *end : markersIn(function, Marker::InletEnd)) {
     IRBuilder<> builder(end);
-    callRuntime(builder, "witness_unlock", {lock, builder.getInt32(1)});
+    callRuntime(builder, HOOK(witness_unlock), lock, builder.getInt32(1));
   }
 }
 
@@ -80,10 +81,10 @@ void addSchedulerSpawns(const Outlined &outlined) {
     ChildSpan child = spanOfChild(*spawn.call);
     IRBuilder<> builder(child.start);
     Value *region = schedulersHalf(builder, spawner.getArg(0));
-    child.start = callRuntime(builder, "witness_child_begin", spawner.getArg(0));
+    child.start = callRuntime(builder, HOOK(witness_child_begin), spawner.getArg(0));
     for (Instruction *end : child.ends) {
       builder.SetInsertPoint(end);
-      callRuntime(builder, "witness_child_end", {});
+      callRuntime(builder, HOOK(witness_child_end));
     }
     makeSpawner(child, region, /*recordsSpawn=*/false);
     makeContinuationStealable(callOf(spawner));

@@ -4,6 +4,7 @@
 #include "instrumentation/passes/ir/runtime_calls.h"
 #include "instrumentation/passes/ir/site_tables.h"
 #include "instrumentation/passes/ir/task_kind.h"
+#include "runtime/abi/parallel.h"
 #include "runtime/abi/witness.h"
 
 #include <llvm/ADT/StringSwitch.h>
@@ -51,13 +52,16 @@ ValueType typeAccessedBy(Instruction &access) {
   return type && (type->isFloatTy() || type->isDoubleTy()) ? ValueType::Floating : ValueType::Other;
 }
 
-/// As the source of a copy, an argument that is passed by value, or a lane of a gather or a scatter.
+/// As the source of a copy, an argument that is passed by value, a lane of a gather or a scatter, or an
+/// atomic that the library carries out.
 bool sharesInstruction(Mark mark) {
   Instruction *next = mark.call->getNextNode();
   while (!next->mayReadOrWriteMemory() && !next->isTerminator()) next = next->getNextNode();
   if (const auto following = Mark::of(*next))
     return following->kind == mark.kind || mark.kind == MarkKind::Read;
-  return mark.kind == MarkKind::Read && isa<CallBase>(next) && !isa<IntrinsicInst>(next);
+  const auto *call = dyn_cast<CallBase>(next);
+  return call && !isa<IntrinsicInst>(call) &&
+         (mark.kind == MarkKind::Read || (mark.synchronises() && !call->isInlineAsm()));
 }
 
 Instruction *positionAfter(CallBase &call) {
@@ -88,13 +92,13 @@ private:
 
   void addStep(StepKind kind, Value *address, Value *size, ValueType type = ValueType::Other,
                bool isShared = false) {
-    callRuntime(builder_, "witness_step",
-                {location(), builder_.getInt32(static_cast<unsigned>(kind)), address, size,
-                 builder_.getInt32(static_cast<unsigned>(type)), builder_.getInt32(isShared ? 1 : 0)});
+    callRuntime(builder_, HOOK(witness_step), location(), kind, address, size, type, isShared);
   }
 
   void visit(Mark mark) {
     const auto access = [&](StepKind kind) {
+      // An atomic in a function that opts out of checking.
+      if (mark.synchronises() && mark.size() == builder_.getInt64(0)) return;
       addStep(kind, mark.address(), mark.size(), typeAccessedBy(*mark.call->getNextNode()),
               sharesInstruction(mark));
     };
@@ -106,13 +110,14 @@ private:
     case MarkKind::AtomicRead:
       return access(StepKind::AtomicRead);
     case MarkKind::AtomicWrite:
+    case MarkKind::AtomicUpdate:
       return access(StepKind::AtomicWrite);
     case MarkKind::Death:
       if (mark.constantSize() != 0) addStep(StepKind::Free, mark.address(), mark.size());
       return;
     case MarkKind::Birth:
     case MarkKind::DynamicBirth:
-      callRuntime(builder_, "witness_birth", {mark.address(), mark.size()});
+      callRuntime(builder_, HOOK(witness_birth), mark.address(), mark.size());
       return;
     default:
       return;
@@ -123,18 +128,17 @@ private:
     const Function *callee = call.getCalledFunction();
     const StringRef name = callee ? callee->getName() : "";
     if (call.getIntrinsicID() == Intrinsic::threadlocal_address || name == "__cilkrts_get_worker_number")
-      callRuntime(builder_, "witness_use_thread", {});
+      callRuntime(builder_, HOOK(witness_use_thread));
     if (isa<IntrinsicInst>(call) || call.isInlineAsm()) return;
     const bool takesPointer = !call.arg_empty() && call.getArgOperand(0)->getType() == builder_.getPtrTy();
-    const bool isReducersOrHeaps =
-        name.starts_with("__spawnsan_reducer") || name == "__spawnsan_frame_release";
+    const bool isReducersOrHeaps = name.starts_with("__spawnsan_reducer") || name == HOOK(frame_release).name;
 
     if (name == "free" && takesPointer)
       addStep(StepKind::Free, call.getArgOperand(0), builder_.getInt64(0));
     else if (name == "_ZdlPvm" || name == "_ZdaPvm")
       addStep(StepKind::Free, call.getArgOperand(0), call.getArgOperand(1));
     else if (callee && !callee->isDeclarationForLinker())
-      callRuntime(builder_, "witness_call", location());
+      callRuntime(builder_, HOOK(witness_call), location());
     else if (!name.starts_with(kRuntimePrefix) || isReducersOrHeaps)
       addStep(StepKind::Call, null(), builder_.getInt64(0));
     if (const LockUse use = lockUseOf(name); use != LockUse::None && !call.isMustTailCall())
@@ -143,24 +147,23 @@ private:
 
   void addLockHooks(CallBase &call, LockUse use, Value *lock, bool isShared) {
     if (use != LockUse::Releases)
-      callRuntime(
-          builder_, "witness_lock",
-          {lock, builder_.getInt32(isShared ? 1 : 0), builder_.getInt32(use == LockUse::Tries ? 0 : 1)});
+      callRuntime(builder_, HOOK(witness_lock), lock, builder_.getInt32(isShared ? 1 : 0),
+                  builder_.getInt32(use == LockUse::Tries ? 0 : 1));
     builder_.SetInsertPoint(positionAfter(call));
     Value *isReleased = builder_.getInt1(use == LockUse::Releases || use == LockUse::Holds);
     if (use == LockUse::Guards) isReleased = builder_.CreateIsNull(&call);
     if ((use == LockUse::Takes || use == LockUse::Tries) && call.getType()->isIntegerTy())
       isReleased = builder_.CreateIsNotNull(&call);
-    callRuntime(builder_, "witness_unlock", {lock, builder_.CreateZExt(isReleased, builder_.getInt32Ty())});
+    callRuntime(builder_, HOOK(witness_unlock), lock, builder_.CreateZExt(isReleased, builder_.getInt32Ty()));
   }
 
   void bracketBody() {
     builder_.SetInsertPoint(&*function_.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-    Value *entered = callRuntime(builder_, "witness_enter", location(), builder_.getPtrTy());
+    Value *entered = callRuntime(builder_, HOOK(witness_enter), location());
     for (BasicBlock &block : function_) {
       if (!isa<ReturnInst>(block.getTerminator()) || block.getTerminatingMustTailCall()) continue;
       builder_.SetInsertPoint(block.getTerminator());
-      callRuntime(builder_, "witness_leave", entered);
+      callRuntime(builder_, HOOK(witness_leave), entered);
     }
   }
 

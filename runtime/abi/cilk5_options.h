@@ -3,4 +3,4 @@
 
 /// Runs as a constructor, to which glibc passes the arguments of `main`.
 extern "C" void __spawnsan_cilk5_take_options(int argc, char **argv);
-extern "C" int __spawnsan_cilk5_argument_count();
+extern "C" int __spawnsan_cilk5_argument_count() noexcept;
