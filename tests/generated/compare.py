@@ -16,7 +16,7 @@ from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
 
-from campaign import parser_for
+from campaign import parser_for, reported_line
 from programs import CXX_FAMILIES, FAMILIES, Program, families_for, generate, pack
 from statements import Line
 
@@ -58,7 +58,7 @@ class Batch:
 
         reported = set()
         for report in reports:
-            first, second = (self.line_of(report[which], report["object"]) for which in ("first", "second"))
+            first, second = (reported_line(report[side], report["object"], self.source) for side in ("first", "second"))
             pair = self.lines[first].statement, self.lines[second].statement
             reported.add(frozenset(pair))
             declaration = self.lines[report["object"].get("line", 0)].text
@@ -73,12 +73,6 @@ class Batch:
                 if reported.isdisjoint(map(frozenset, race.pairs)):
                     lines = sorted((numbers[first], numbers[second]) for first, second in race.pairs)
                     yield f"missed race on {race.name} between lines {lines}"
-
-    def line_of(self, access: Any, target: Any) -> int:
-        """The end of a local's life counts for its declaration."""
-        if access["kind"] == "free" and target["storage"] == "stack":
-            return int(target["line"])
-        return next((int(frame["line"]) for frame in access["stack"] if frame["file"] == str(self.source)), 0)
 
 
 def parse_options() -> argparse.Namespace:
