@@ -80,8 +80,8 @@ static void in_new_process(int races) {
 int main(int argc, char **argv) {
   work(NULL);
   if (strcmp(argv[1], "fibers") == 0) run_fiber();
-  if (strcmp(argv[1], "handler") == 0 && signal(SIGUSR1, jump) != SIG_ERR && sigsetjmp(landing, 1) == 0)
-    raise(SIGUSR1);
+  if (strcmp(argv[1], "handler") == 0 && signal(SIGALRM, jump) != SIG_ERR && sigsetjmp(landing, 1) == 0)
+    for (ualarm(1000, 0);;) pause();
   if (strcmp(argv[1], "threads") == 0) {
     pthread_t threads[4];
     for (int i = 0; i < 4; i++) pthread_create(&threads[i], NULL, work, NULL);

@@ -11,12 +11,16 @@ namespace {
 
 constinit std::array<std::atomic<sighandler_t>, NSIG> handlers{};
 constinit std::atomic<bool> isInterrupted = false;
+/// The signal that this thread's running call is sending, or zero.
+[[gnu::tls_model("initial-exec")]] constinit thread_local std::atomic<int> beingSent = 0;
 
 /// The kernel passes all three arguments to a handler of either type.
 void runHandler(int number, siginfo_t *details, void *context) {
   const auto handler = std::bit_cast<decltype(&runHandler)>(handlers[number].load());
   Checker *checker = activeChecker;
-  if (!checker) return handler(number, details, context);
+  // Cleared now, since the handler may jump out of the call that sent it.
+  const bool isOwn = beingSent.exchange(0) == number;
+  if (!checker || isOwn) return handler(number, details, context);
   activeChecker = nullptr;
   HotHeader *interrupted = __spawnsan_state;
   isInterrupted = true;
@@ -37,6 +41,13 @@ sighandler_t replaceHandler(int number, sighandler_t handler, auto install) {
   const sighandler_t before = isFunction ? handlers[number].exchange(handler) : handlers[number].load();
   const sighandler_t installed = install(isFunction ? wrapper : handler);
   return installed == wrapper ? before : installed;
+}
+
+int sending(int number, auto send) {
+  beingSent = number;
+  const int status = send();
+  beingSent = 0;
+  return status;
 }
 
 void giveUpAtSwitch() {
@@ -76,6 +87,18 @@ SPAWNSAN_EXPORT sighandler_t signal(int number, sighandler_t handler) noexcept {
 SPAWNSAN_EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler) noexcept {
   return replaceHandler(number, handler,
                         [&](sighandler_t used) { return SPAWNSAN_REAL(__sysv_signal)(number, used); });
+}
+
+SPAWNSAN_EXPORT int raise(int number) noexcept {
+  return sending(number, [&] { return SPAWNSAN_REAL(raise)(number); });
+}
+
+SPAWNSAN_EXPORT int kill(pid_t process, int number) noexcept {
+  return sending(number, [&] { return SPAWNSAN_REAL(kill)(process, number); });
+}
+
+SPAWNSAN_EXPORT int pthread_kill(pthread_t thread, int number) noexcept {
+  return sending(number, [&] { return SPAWNSAN_REAL(pthread_kill)(thread, number); });
 }
 
 SPAWNSAN_EXPORT int swapcontext(ucontext_t *from, const ucontext_t *to) noexcept {
