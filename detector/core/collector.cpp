@@ -28,15 +28,20 @@ void Collector::collect() {
   header.recordLimit = static_cast<RecordId>(std::min<std::size_t>(limits_.capacity, living + interval));
 }
 
+BagSnapshot Collector::snapshotBags() const {
+  std::vector<RecordId> records;
+  for (const RecordId *boundary : boundaries()) records.push_back(*boundary);
+  return {roots_.state, std::move(records), roots_.bags.firstChildRecord()};
+}
+
 std::size_t Collector::mark() {
   const HotState &state = roots_.state;
   newIds_.assign(state.header.nextRecord, 0);
   const auto keep = [&](Handle handle) { newIds_[recordOf(handle)] = 1; };
 
-  // What the root task has joined is in series with all that follows, so it need not be remembered.
-  const RecordId firstChildRecord = roots_.bags.firstChildRecord();
+  const BagSnapshot bags = snapshotBags();
   const auto keepIfItCanRace = [&](Handle handle) {
-    const bool canRace = recordOf(handle) >= firstChildRecord || state.isParallel(handle);
+    const bool canRace = bags.canRace(handle);
     if (canRace) keep(handle);
     return canRace;
   };
@@ -55,7 +60,7 @@ std::size_t Collector::mark() {
       }
     }
   });
-  roots_.heap.forEachAllocation(keep);
+  roots_.heap.forEachHandle(keep);
   if (Reachability *tasks = roots_.lists.reachability()) tasks->forEachHandle(keep);
   roots_.stack.find([&](const Activation &activation) {
     for (const FrameWord &word : activation.records) keep(word.handles.base);
@@ -137,7 +142,7 @@ void Collector::rewriteRoots() {
       word.handles = {renumbered(word.handles.base), renumbered(word.handles.position)};
     return false;
   });
-  roots_.heap.forEachAllocation(rewrite);
+  roots_.heap.forEachHandle(rewrite);
   if (Reachability *tasks = roots_.lists.reachability()) tasks->forEachHandle(rewrite);
   roots_.lists.compact([&](Handle handle) { return renumbered(handle); });
   roots_.shadow.forEachCell([&](std::span<Cell> cells) {

@@ -6,6 +6,7 @@
 #include "detector/core/history/heap_blocks.h"
 #include "detector/core/history/locked_histories.h"
 #include "detector/core/history/shadow.h"
+#include "detector/core/order/bag_snapshot.h"
 #include "detector/core/order/sp_bags.h"
 
 namespace spawnsan {
@@ -31,6 +32,8 @@ public:
 
   /// No handle may be held outside the roots. Throws std::length_error if too many records survive.
   void collect();
+
+  [[nodiscard]] BagSnapshot snapshotBags() const;
 
 private:
   struct Entry {

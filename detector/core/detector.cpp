@@ -108,6 +108,7 @@ Cell Detector::check(Cell history, std::uintptr_t address, std::size_t size, Han
   const bool watched = isWatched(handle);
   if (watched || locks != kNoLocks || history.writer == kListed || needsRefining(history, kWrites))
       [[unlikely]] {
+    if (kWrites && locks != kNoLocks) heap_.publish();
     if (lists_.size() > listLimit_) state_->header.recordLimit = 0;
     return lists_.access(history, address, size, entry, watched);
   }

@@ -32,10 +32,12 @@ public:
   }
   void beginChild() {
     bags_.beginChild();
+    heap_.switchStrands();
     if (locksets_.anyHeld()) locksets_.beginChild(bags_.depth());
   }
   void endChild() {
     bags_.endChild();
+    heap_.switchStrands();
     if (!locksets_.anyHeld()) return;
     locksets_.endChild(bags_.depth());
     setGate();
@@ -58,6 +60,10 @@ public:
   template <bool kWrites> void accessRows(Rows rows, unsigned grain, Handle handle);
   /// A new object starts here, with no history.
   void birth(std::uintptr_t address, std::size_t size);
+  /// Of the history of this dead memory, only its death need be remembered.
+  void collapse(std::uintptr_t address, std::size_t size, Handle death) {
+    shadow_.collapse(address, size, {death, kNobody});
+  }
 
   /// The lock whose storage starts at `address`.
   LockId lockAt(std::uintptr_t address);
@@ -92,6 +98,7 @@ public:
   void collect();
   /// Each one gives the records new numbers.
   [[nodiscard]] std::size_t collections() const { return collections_; }
+  [[nodiscard]] BagSnapshot snapshotBags() const { return collector_.snapshotBags(); }
 
   [[nodiscard]] bool isIdle() const { return bags_.depth() == 0; }
   [[nodiscard]] HotState &state() const { return *state_; }

@@ -4,6 +4,7 @@
 #include "detector/check/intercept/initialisers.h"
 #include "detector/check/intercept/library_effects.h"
 #include "detector/check/intercept/memory_streams.h"
+#include "detector/check/memory/unmapped_ranges.h"
 #include "runtime/abi/library_types.h"
 
 #include <cerrno>

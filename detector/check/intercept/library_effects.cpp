@@ -85,8 +85,9 @@ void claimsSlack(const void *block, std::size_t usableSize) {
   const auto known = detector.heap().startingAt(addressOf(block));
   if (!known || known->isFreed || known->size >= usableSize) return;
   detector.heap().remove(known->start);
-  detector.heap().add(known->start, usableSize, known->allocation);
-  if (known->isThreadLocal) detector.heap().markThreadLocal(known->start);
+  HeapBlock whole = *known;
+  whole.size = usableSize;
+  detector.heap().add(whole);
   detector.birth(known->start + known->size, usableSize - known->size);
 }
 
@@ -97,20 +98,23 @@ std::size_t wholePages(std::size_t bytes) {
 
 void maps(long start, std::size_t bytes, bool replaces) {
   if (as<void>(start) == MAP_FAILED) return;
+  takesAddresses(as<void>(start), wholePages(bytes));
   if (replaces)
     writesBytes(as<void>(start), wholePages(bytes));
   else
     activeChecker->detector.birth(start, wholePages(bytes));
 }
 
-void remaps(const char *start, std::size_t bytes, long moved, std::size_t newBytes, bool mayMove) {
+void remaps(const char *start, std::size_t bytes, long moved, std::size_t newBytes, int flags) {
   if (as<void>(moved) == MAP_FAILED) return;
   bytes = wholePages(bytes);
   newBytes = wholePages(newBytes);
   // What may move does so in some schedule.
-  const std::size_t kept = mayMove ? 0 : std::min(bytes, newBytes);
+  const std::size_t kept = (flags & MREMAP_MAYMOVE) != 0 ? 0 : std::min(bytes, newBytes);
   writesBytes(start + kept, bytes - kept);
   const std::size_t old = as<char>(moved) == start ? std::min(bytes, newBytes) : 0;
+  takesAddresses(as<void>(moved), newBytes);
+  if ((flags & MREMAP_DONTUNMAP) == 0) unmaps(start + old, bytes - old);
   activeChecker->detector.birth(moved + old, newBytes - old);
 }
 

@@ -60,7 +60,7 @@ void claimsSlack(const void *block, std::size_t usableSize);
 std::size_t wholePages(std::size_t bytes);
 /// `start` and `moved` are the call's result.
 void maps(long start, std::size_t bytes, bool replaces);
-void remaps(const char *start, std::size_t bytes, long moved, std::size_t newBytes, bool mayMove);
+void remaps(const char *start, std::size_t bytes, long moved, std::size_t newBytes, int flags);
 
 template <class T> void reads(const T *first, std::size_t count = 1) {
   readsBytes(first, count * sizeof(T)); // NOLINT(bugprone-sizeof-expression): T may be a pointer

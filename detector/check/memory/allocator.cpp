@@ -1,6 +1,8 @@
 #include "detector/check/memory/allocator.h"
 
 #include "detector/check/checker.h"
+#include "detector/check/process.h"
+#include "runtime/platform/libc.h"
 
 #include <cerrno>
 #include <malloc.h>
@@ -22,6 +24,10 @@ void *born(void *block, std::size_t size) {
     checker->detector.heap().add(addressOf(block), size, checker->caller());
     checker->detector.birth(addressOf(block), size);
     checker->perWorker.forget(addressOf(block), size);
+  } else if (checker && size != 0 && size <= checker->quarantine.keptBytes()) {
+    stopProcess(
+        "the freed blocks that it holds back ran it out of memory or address space; raise 'ulimit -v', "
+        "or use a smaller input");
   }
   return block;
 }
@@ -43,20 +49,68 @@ void release(void *block) {
     __libc_free(block);
 }
 
+void endContents(Checker &checker, void *block, std::size_t size) {
+  checker.perWorker.forget(addressOf(block), size);
+  if (!checker.views.endInBlock(block, size))
+    checker.reporter->cannotVouch("a reducer was freed before the sync that reduces its views; sync first, "
+                                  "or call __cilkrts_reducer_register where it is made");
+}
+
 void retire(Checker &checker, void *block) {
   const std::uintptr_t start = addressOf(block);
   if (checker.detector.isIdle()) {
     checker.detector.heap().remove(start);
     return __libc_free(block);
   }
-  const auto known = checker.detector.heap().markFreed(start);
-  const std::size_t size = known ? known->size : malloc_usable_size(block);
-  checker.perWorker.forget(start, size);
-  if (!checker.views.endInBlock(block, size))
-    checker.reporter->cannotVouch("a reducer was freed before the sync that reduces its views; sync first, "
-                                  "or call __cilkrts_reducer_register where it is made");
+  HeapBlocks &heap = checker.detector.heap();
+  const auto known = heap.markFreed(start);
+  if (const auto dead = known ? known : heap.containing(start); dead && dead->isFreed)
+    return checker.detector.write(start, known ? known->size : 1, checker.caller());
+  const std::size_t usableSize = malloc_usable_size(block);
+  const std::size_t size = known ? known->size : usableSize;
+  endContents(checker, block, size);
+  // Found first, since the free is itself a write, and may be under a lock.
+  const bool mayBePublished = !known || heap.mayBePublished(*known);
   checker.detector.write(start, size, checker.caller());
-  if (!known || !known->isFreed) checker.quarantine.add(start, size);
+  checker.quarantine.add({start, usableSize, known ? known->allocation : kNobody,
+                          checker.detector.isCheckingEnabled() ? checker.caller() : kNobody, mayBePublished});
+}
+
+/// Moving a large block at every step of its growth would take quadratic time. So one that realloc has moved
+/// has room to spare, and later calls leave it in place, with the history that a move would give.
+bool resizeInPlace(Checker &checker, void *block, std::size_t size) {
+  Detector &detector = checker.detector;
+  HeapBlock *large = detector.heap().findLarge(addressOf(block));
+  if (!large || large->resizedAt == 0 || large->isFreed) return false;
+  if (const std::size_t room = malloc_usable_size(block); size > room || size < room / 4) return false;
+  endContents(checker, block, large->size);
+  // Within one stretch nobody else has had the address, or the last call's write still stands.
+  if (large->resizedAt != detector.heap().stretch() && detector.isCheckingEnabled()) {
+    detector.write(large->start, large->size, checker.caller());
+    // With one history for all of the block, the next such write is quick.
+    detector.birth(large->start, large->size);
+    detector.write(large->start, large->size, checker.caller());
+    large->resizedAt = detector.heap().stretch();
+  }
+  large->size = size;
+  return true;
+}
+
+void *allocateWithRoom(Checker &checker, std::size_t size) {
+  const std::size_t room = size + (size / 2);
+  void *block = size >= HeapBlocks::kLarge && room > size ? __libc_malloc(room) : nullptr;
+  if (!block) return allocate(size);
+  HeapBlocks &heap = checker.detector.heap();
+  HeapBlock &large = *heap.findLarge(addressOf(born(block, room)));
+  large.size = size;
+  large.resizedAt = heap.stretch();
+  return block;
+}
+
+/// The header of a block that is freed already may be gone, and the race is about to be reported.
+std::size_t bytesToCopy(const Checker *checker, void *block) {
+  const auto known = checker ? checker->detector.heap().containing(addressOf(block)) : std::nullopt;
+  return known && known->isFreed ? known->start + known->size - addressOf(block) : malloc_usable_size(block);
 }
 
 void *reallocate(void *block, std::size_t size) {
@@ -73,9 +127,11 @@ void *reallocate(void *block, std::size_t size) {
     if (moved || size == 0) checker->detector.heap().remove(addressOf(block));
     return born(moved, size);
   }
-  // Always moves, as it may in another schedule.
-  void *moved = size != 0 ? allocate(size) : nullptr;
-  if (moved) std::memcpy(moved, block, std::min(size, malloc_usable_size(block)));
+  if (checker && resizeInPlace(*checker, block, size)) return block;
+  // It moves, as it may in another schedule.
+  void *moved = nullptr;
+  if (size != 0) moved = checker ? allocateWithRoom(*checker, size) : allocate(size);
+  if (moved) std::memcpy(moved, block, std::min(size, bytesToCopy(checker, block)));
   if (moved || size == 0) checker ? retire(*checker, block) : release(block);
   return moved;
 }

@@ -1,50 +1,48 @@
 // Holds freed blocks back from reuse, so that a parallel access to one still finds the free in its history.
+//
+// An access needs the block's address. So it comes after the allocation, or it learnt the address from a
+// parallel strand: by a race, which is reported, or from an atomic write or a write under a lock. A block
+// that was live during no such write is therefore safe once its allocation and its free are in one bag, as a
+// strand's temporaries are. Any other is kept until its free can race no more, but its pages are given back.
 #pragma once
 
-#include "detector/core/history/heap_blocks.h"
+#include "detector/check/memory/unmapped_ranges.h"
 #include "runtime/platform/libc.h"
 
-#include <deque>
+#include <unordered_map>
 
 namespace spawnsan {
 
 class Quarantine {
 public:
-  static constexpr std::size_t kLimit = std::size_t{32} << 20;
+  explicit Quarantine(Detector &detector)
+      : detector_(detector), freed_(detector.heap().freed()), unmapped_(detector) {}
 
-  explicit Quarantine(HeapBlocks &heap) : heap_(heap) {}
-
-  /// The newest block stays, whatever its size.
-  void add(std::uintptr_t start, std::size_t size) {
-    const std::size_t cost = size + kOverhead;
-    while (!blocks_.empty() && held_ + cost > kLimit) releaseOldest();
-    blocks_.push_back({start, cost});
-    held_ += cost;
-  }
-
+  void add(const FreedBlock &block);
+  /// For when no spawn is outstanding.
   void releaseAll() {
-    while (!blocks_.empty()) releaseOldest();
+    if (!freed_.recent.empty()) releaseBlocks();
+    if (!freed_.unmapped.empty()) unmapped_.releaseAll();
   }
+
+  /// The address space of the blocks that a parallel access may still meet.
+  [[nodiscard]] std::size_t keptBytes() const { return keptBytes_; }
+  UnmappedRanges &unmapped() { return unmapped_; }
 
 private:
-  static constexpr std::size_t kOverhead = 32;
+  void sweep();
+  void keepOlderHalf(const BagSnapshot &bags);
+  bool join(FreedBlock &left, const FreedBlock &right, const BagSnapshot &bags);
+  void shrink(const FreedBlock &block);
+  void release(const FreedBlock &block);
+  void releaseBlocks();
 
-  struct Block {
-    std::uintptr_t start;
-    std::size_t cost;
-  };
-
-  void releaseOldest() {
-    const Block block = blocks_.front();
-    blocks_.pop_front();
-    held_ -= block.cost;
-    heap_.remove(block.start);
-    __libc_free(reinterpret_cast<void *>(block.start));
-  }
-
-  HeapBlocks &heap_;
-  std::deque<Block> blocks_;
-  std::size_t held_ = 0;
+  Detector &detector_;
+  FreedBlocks &freed_;
+  UnmappedRanges unmapped_;
+  std::size_t recentBytes_ = 0;
+  std::size_t keptBytes_ = 0;
+  std::unordered_map<const Location *, std::size_t> keptByPlace_;
 };
 
 } // namespace spawnsan

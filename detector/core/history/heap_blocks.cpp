@@ -13,11 +13,11 @@ std::optional<HeapBlock> HeapBlocks::containing(std::uintptr_t address) const {
       at = std::max(at & -kPageSpan, kSpacing);
       continue;
     }
-    const Slot &slot = (*page->second)[at % kPageSpan / kSpacing];
+    const Slot &slot = page->second[at % kPageSpan / kSpacing];
     const std::uintptr_t start = at + (slot.startsHalfway ? kSpacing / 2 : 0);
     if (slot.allocation == 0 || start > address) continue;
     if (address - start >= slot.size) break;
-    return HeapBlock{start, slot.size, slot.allocation, slot.isFreed, slot.isThreadLocal};
+    return slot.blockAt(start);
   }
   return std::nullopt;
 }
@@ -26,23 +26,28 @@ std::optional<HeapBlock> HeapBlocks::startingAt(std::uintptr_t address) const {
   if (const auto found = large_.find(address); found != large_.end()) return found->second;
   const auto page = pages_.find(address / kPageSpan);
   if (page == pages_.end()) return std::nullopt;
-  const Slot &slot = (*page->second)[address % kPageSpan / kSpacing];
+  const Slot &slot = page->second[address % kPageSpan / kSpacing];
   if (slot.allocation == 0 || address % kSpacing != (slot.startsHalfway ? kSpacing / 2 : 0))
     return std::nullopt;
-  return HeapBlock{address, slot.size, slot.allocation, slot.isFreed, slot.isThreadLocal};
+  return slot.blockAt(address);
 }
 
 void HeapBlocks::markThreadLocal(std::uintptr_t start) {
   if (const auto found = large_.find(start); found != large_.end())
     found->second.isThreadLocal = true;
   else
-    slotFor(start).isThreadLocal = true;
+    findSlot(start)->isThreadLocal = true;
 }
 
-HeapBlocks::Page &HeapBlocks::pageNumbered(std::uintptr_t number) {
-  std::unique_ptr<Page> &page = pages_[number];
-  if (!page) page = std::make_unique<Page>();
-  return *page;
+void HeapBlocks::trim(std::uintptr_t start, std::size_t size) {
+  for (std::uintptr_t number = (start + kPageSpan - 1) / kPageSpan; number < (start + size) / kPageSpan;
+       ++number)
+    if (pages_.erase(number) != 0) recent_[number % recent_.size()] = {};
+}
+
+HeapBlocks::Page *HeapBlocks::pageNumbered(std::uintptr_t number, bool makesPage) {
+  if (const auto found = pages_.find(number); found != pages_.end()) return &found->second;
+  return makesPage ? &pages_[number] : nullptr;
 }
 
 } // namespace spawnsan

@@ -40,6 +40,17 @@ void *reserveZeroed(std::size_t bytes) {
   return start;
 }
 
+void discardPages(std::uintptr_t start, std::size_t bytes) {
+  const std::uintptr_t first = wholePages(start);
+  const std::uintptr_t end = (start + bytes) & -kPageSize;
+  if (first >= end) return;
+  // A new mapping also frees the page tables, and does not count against a fork. But mappings are limited.
+  if (end - first < 32 * kHugePageSize ||
+      mmap(reinterpret_cast<void *>(first), end - first, PROT_READ | PROT_WRITE,
+           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) == MAP_FAILED)
+    madvise(reinterpret_cast<void *>(first), end - first, MADV_DONTNEED);
+}
+
 void preferHugePages(std::span<std::byte> part) { madvise(part.data(), part.size(), MADV_HUGEPAGE); }
 
 void useHugePage(void *inside) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 
@@ -12,6 +13,8 @@ inline constexpr std::size_t kHugePageSize = std::size_t{2} << 20;
 /// Throws std::bad_alloc. An inaccessible page follows the reservation.
 void *reserveZeroed(std::size_t bytes);
 void releaseReserved(void *start, std::size_t bytes);
+/// Gives back the whole pages in a range of private memory, which then read as zeros.
+void discardPages(std::uintptr_t start, std::size_t bytes);
 // Hints, which spare page faults and TLB misses at some cost in memory.
 /// For what is yet to be touched. The part starts at a page.
 void preferHugePages(std::span<std::byte> part);

@@ -15,6 +15,7 @@ void Shadow::clear(std::uintptr_t address, std::size_t size) {
 
   for (const std::uintptr_t end = address + size; address < end;) {
     Chunk *chunk = findChunk(address);
+    if (!chunk && collapsed_.contains(address >> kChunkBits)) chunk = &addChunk(address);
     const std::uintptr_t stop = std::min(end, (address | ((chunk ? kLineSize : kChunkSize) - 1)) + 1);
     if (!chunk || chunk->summaryFor(address).writer == kElsewhere || chunk->summaryFor(address) == kFresh) {
       address = stop;
@@ -32,8 +33,36 @@ void Shadow::clear(std::uintptr_t address, std::size_t size) {
   }
 }
 
+void Shadow::collapse(std::uintptr_t address, std::size_t size, Cell history) {
+  const std::uintptr_t end = (address + size) & -kLineSize;
+  for (std::uintptr_t start = (address + kLineSize - 1) & -kLineSize, stop = 0; start < end; start = stop) {
+    stop = std::min(end, (start | (kChunkSize - 1)) + 1);
+    if (stop - start == kChunkSize) {
+      dropChunk(start);
+      collapsed_[start >> kChunkBits] = history;
+      continue;
+    }
+    Chunk &chunk = chunkFor(start);
+    bool wasSplit = false;
+    for (std::uintptr_t line = start; line < stop; line += kLineSize) {
+      wasSplit |= chunk.isSplit(line);
+      unsplit(chunk, line);
+      chunk.summaryFor(line) = history;
+    }
+    if (!wasSplit) continue;
+    discardPages(reinterpret_cast<std::uintptr_t>(&chunk.grains[Chunk::lineOf(start)]),
+                 (stop - start) / kLineSize * sizeof(std::uint64_t));
+    for (unsigned grain = 0; grain <= kWordBits; ++grain)
+      discardPages(reinterpret_cast<std::uintptr_t>(chunk.cellFor(start, grain)),
+                   ((stop - start) >> grain) * sizeof(Cell));
+  }
+}
+
 Cell Shadow::peek(std::uintptr_t address) const {
   Chunk *chunk = findChunk(address);
+  if (const auto whole = chunk ? collapsed_.end() : collapsed_.find(address >> kChunkBits);
+      whole != collapsed_.end())
+    return whole->second;
   if (!chunk || chunk->summaryFor(address).writer == kElsewhere) return kFresh;
   return chunk->isSplit(address) ? *chunk->cellFor(address, chunk->grainAt(address))
                                  : chunk->summaryFor(address);
@@ -78,7 +107,15 @@ Shadow::Chunk &Shadow::addChunk(std::uintptr_t address) {
   Chunk &chunk = *chunks_.emplace_back(reserve<Chunk>());
   state_.chunks[(address >> kChunkBits) % state_.chunks.size()] =
       reinterpret_cast<std::intptr_t>(&chunk) - reinterpret_cast<std::intptr_t>(&state_.nowhere);
+  if (const auto whole = collapsed_.extract(address >> kChunkBits)) chunk.summaries.fill(whole.mapped());
   return chunk;
+}
+
+void Shadow::dropChunk(std::uintptr_t address) {
+  const Chunk *chunk = findChunk(address);
+  if (!chunk) return;
+  state_.chunks[(address >> kChunkBits) % state_.chunks.size()] = 0;
+  std::erase_if(chunks_, [&](const Reserved<Chunk> &each) { return each.get() == chunk; });
 }
 
 } // namespace spawnsan

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -51,11 +52,15 @@ public:
   /// Forgets the history of these bytes.
   void clear(std::uintptr_t address, std::size_t size);
 
+  /// Gives the whole lines in a range one history, and frees the memory that held their own.
+  void collapse(std::uintptr_t address, std::size_t size, Cell history);
+
   /// The cell that holds a byte's history.
   [[nodiscard]] Cell peek(std::uintptr_t address) const;
 
   /// Calls `visit` with spans that hold every cell in use, among others that hold kElsewhere.
   template <class Visit> void forEachCell(Visit &&visit) {
+    for (auto &entry : collapsed_) visit(std::span(&entry.second, 1));
     for (const Reserved<Chunk> &chunk : chunks_) {
       for (std::uintptr_t line = 0; line < kChunkSize; line += kLineSize) {
         if (chunk->summaryFor(line).writer == kElsewhere) continue;
@@ -134,9 +139,11 @@ private:
   }
 
   Chunk &addChunk(std::uintptr_t address);
+  void dropChunk(std::uintptr_t address);
 
   HotState &state_;
   std::vector<Reserved<Chunk>> chunks_;
+  std::map<std::uintptr_t, Cell> collapsed_; ///< The chunks that have one history and no memory, by number.
 };
 
 } // namespace spawnsan

@@ -4,6 +4,7 @@ namespace spawnsan {
 
 void renewRecords(Detector &detector, const FrameWord *lowest) {
   HotState &state = detector.state();
+  detector.heap().switchStrands();
   detector.stack().find([&](const Activation &activation) {
     const FrameWord *last = &activation.records.back();
     if (last < lowest) return true;

@@ -89,6 +89,7 @@ bool TaskGraph::mustKeepEveryReader() const {
 
 void TaskGraph::resume(Task &task) {
   task_ = &task;
+  detector_.heap().switchStrands();
   keepsEveryReader_ = mustKeepEveryReader();
   detector_.keepEveryReader(keepsEveryReader_);
 

@@ -1,0 +1,25 @@
+// The layout of the blocks of glibc's malloc. The word before a block holds its chunk's size, and flags.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace spawnsan::glibc {
+
+inline std::size_t &sizeWordOf(std::uintptr_t block) { return reinterpret_cast<std::size_t *>(block)[-1]; }
+
+inline bool hasOwnMapping(std::uintptr_t block) { return (sizeWordOf(block) & 2) != 0; }
+
+/// Makes the block at `right` part of the one at `left`, whose usable bytes end at `leftEnd`, so that freeing
+/// that one frees both. Fails unless they are neighbours. Both must be in use.
+inline bool absorb(std::uintptr_t left, std::uintptr_t leftEnd, std::uintptr_t right,
+                   std::uintptr_t rightEnd) {
+  constexpr std::size_t kWord = sizeof(std::size_t);
+  if (right - leftEnd > 2 * kWord) return false;
+  const bool areMapped = hasOwnMapping(left);
+  if (hasOwnMapping(right) != areMapped || right - leftEnd != (areMapped ? 2 * kWord : kWord)) return false;
+  sizeWordOf(left) += rightEnd - leftEnd;
+  return true;
+}
+
+} // namespace spawnsan::glibc
