@@ -3,6 +3,7 @@
 #include "instrumentation/passes/ir/private_locals.h"
 #include "instrumentation/passes/ir/runtime_calls.h"
 #include "instrumentation/passes/openmp/openmp_lowering.h"
+#include "runtime/abi/locks.h"
 #include "runtime/abi/openmp_hooks.h"
 
 #include <llvm/Analysis/LoopInfo.h>
@@ -28,6 +29,11 @@ bool isGuardMember(StringRef name, StringRef letter) {
   return (name.starts_with("_ZNSt10lock_guardI") || name.starts_with("_ZNSt11unique_lockI") ||
           name.starts_with("_ZNSt11scoped_lockI")) &&
          (name.contains(("E" + letter + "1E").str()) || name.contains(("E" + letter + "2E").str()));
+}
+
+bool usesLock(StringRef name, LockUse use) {
+  const LockFunction *row = lockFunctionNamed(name);
+  return row && row->use == use;
 }
 
 /// As when a spin lock is taken. Any other update makes progress of its own.
@@ -124,18 +130,9 @@ bool mayPoll(const Instruction &instruction) {
 
 } // namespace
 
-bool takesLock(StringRef name) {
-  return name.starts_with("__kmpc_critical") || isGuardMember(name, "C") ||
-         is_contained({"omp_set_lock", "omp_set_nest_lock", "pthread_mutex_lock", "_ZNSt5mutex4lockEv"},
-                      name);
-}
+bool takesLock(StringRef name) { return usesLock(name, LockUse::Takes) || isGuardMember(name, "C"); }
 
-bool releasesLock(StringRef name) {
-  return isGuardMember(name, "D") ||
-         is_contained({"__kmpc_end_critical", "omp_unset_lock", "omp_unset_nest_lock", "pthread_mutex_unlock",
-                       "_ZNSt5mutex6unlockEv"},
-                      name);
-}
+bool releasesLock(StringRef name) { return usesLock(name, LockUse::Releases) || isGuardMember(name, "D"); }
 
 bool sleeps(StringRef name) {
   return name.starts_with("_ZNSt11this_thread9sleep_for") ||

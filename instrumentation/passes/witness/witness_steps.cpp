@@ -4,10 +4,10 @@
 #include "instrumentation/passes/ir/runtime_calls.h"
 #include "instrumentation/passes/ir/site_tables.h"
 #include "instrumentation/passes/ir/task_kind.h"
+#include "runtime/abi/locks.h"
 #include "runtime/abi/parallel.h"
 #include "runtime/abi/witness.h"
 
-#include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -18,33 +18,6 @@ using witness::StepKind;
 using witness::ValueType;
 
 namespace {
-
-enum class LockUse : std::uint8_t {
-  None,
-  Takes, ///< Has failed if it returns a number other than zero.
-  Tries,
-  Guards, ///< Has taken the lock only if it returns a number other than zero.
-  Holds,  ///< For the time of the call.
-  Releases,
-};
-
-LockUse lockUseOf(StringRef name) {
-  if (any_of(std::array{"pthread_mutex_", "pthread_rwlock_", "pthread_spin_", "mtx_"},
-             [&](StringRef prefix) { return name.consume_front(prefix); })) {
-    if (name == "unlock") return LockUse::Releases;
-    if (name.ends_with("lock")) return name.starts_with("try") ? LockUse::Tries : LockUse::Takes;
-    return LockUse::None;
-  }
-  return StringSwitch<LockUse>(name)
-      .Cases("__spawnsan_cilk5_lock", "flockfile", "__cilksan_acquire_lock", "__cilksan_begin_atomic",
-             LockUse::Takes)
-      .Cases("__spawnsan_cilk5_unlock", "funlockfile", "__cilksan_release_lock", "__cilksan_end_atomic",
-             LockUse::Releases)
-      .Case("__cxa_guard_acquire", LockUse::Guards)
-      .Cases("__cxa_guard_release", "__cxa_guard_abort", LockUse::Releases)
-      .Cases("pthread_once", "call_once", LockUse::Holds)
-      .Default(LockUse::None);
-}
 
 ValueType typeAccessedBy(Instruction &access) {
   const Type *type = isa<LoadInst, StoreInst>(access) ? getLoadStoreType(&access) : nullptr;
@@ -62,6 +35,11 @@ bool sharesInstruction(Mark mark) {
   const auto *call = dyn_cast<CallBase>(next);
   return call && !isa<IntrinsicInst>(call) &&
          (mark.kind == MarkKind::Read || (mark.synchronises() && !call->isInlineAsm()));
+}
+
+/// A schedule covers no OpenMP, and a header's function gets its hooks inside.
+bool needsLockHooks(const LockFunction &row) {
+  return row.route == LockRoute::Replaced || row.route == LockRoute::Modelled;
 }
 
 Instruction *positionAfter(CallBase &call) {
@@ -141,8 +119,10 @@ private:
       callRuntime(builder_, HOOK(witness_call), location());
     else if (!name.starts_with(kRuntimePrefix) || isReducersOrHeaps)
       addStep(StepKind::Call, null(), builder_.getInt64(0));
-    if (const LockUse use = lockUseOf(name); use != LockUse::None && !call.isMustTailCall())
-      addLockHooks(call, use, takesPointer ? call.getArgOperand(0) : null(), name.ends_with("rdlock"));
+    if (const LockFunction *row = lockFunctionNamed(name);
+        row && needsLockHooks(*row) && !call.isMustTailCall())
+      addLockHooks(call, row->use, takesPointer ? call.getArgOperand(0) : null(),
+                   row->sharing == LockSharing::Shared);
   }
 
   void addLockHooks(CallBase &call, LockUse use, Value *lock, bool isShared) {
