@@ -16,6 +16,15 @@ if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   message(FATAL_ERROR "SpawnSan is built with Clang: pass -DCMAKE_CXX_COMPILER=clang++-19")
 endif()
 
+block()
+  set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+  try_compile(SPAWNSAN_TARGET_IS_SUPPORTED
+    SOURCE_FROM_FILE target.cpp ${PROJECT_SOURCE_DIR}/runtime/platform/target.h CXX_STANDARD 20)
+endblock()
+if(NOT SPAWNSAN_TARGET_IS_SUPPORTED)
+  message(FATAL_ERROR "SpawnSan supports only x86-64 Linux, and this compiler builds for another target.")
+endif()
+
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()

@@ -37,11 +37,25 @@ void keepTruePaths(CodeGenOptions &options) {
     options.DebugCompilationDir = directory.str();
 }
 
+/// Code for a device is compiled beside its host's, which decides.
+bool isSupportedTarget(const CompilerInstance &compiler) {
+  const llvm::Triple target(compiler.getTargetOpts().Triple);
+  return compiler.getLangOpts().OpenMPIsTargetDevice || compiler.getLangOpts().CUDAIsDevice ||
+         (target.getArch() == llvm::Triple::x86_64 && target.isOSLinux() && !target.isX32());
+}
+
 class SpawnSanAction final : public PluginASTAction {
 protected:
   ActionType getActionType() override { return AddBeforeMainAction; }
 
   bool ParseArgs(const CompilerInstance &compiler, const std::vector<std::string> &arguments) override {
+    if (!isSupportedTarget(compiler)) {
+      DiagnosticsEngine &engine = compiler.getDiagnostics();
+      engine.Report(engine.getCustomDiagID(
+          DiagnosticsEngine::Fatal, "SpawnSan supports only x86-64 Linux, and cannot compile for '%0'"))
+          << compiler.getTargetOpts().Triple;
+      return false;
+    }
     for (const std::string &argument : arguments) {
       const auto mode = llvm::StringSwitch<std::optional<Mode>>(argument)
                             .Case("mode=check", Mode::Check)

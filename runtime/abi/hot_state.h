@@ -4,6 +4,7 @@
 
 #include "runtime/abi/handle.h"
 #include "runtime/abi/sites.h"
+#include "runtime/platform/target.h"
 
 #include <array>
 #include <cstddef>
@@ -41,7 +42,7 @@ enum class Gate : std::int8_t {
   Open = 1,
 };
 
-inline constexpr unsigned kAddressBits = 47;
+using platform::kAddressBits;
 inline constexpr unsigned kChunkBits = 22;
 inline constexpr unsigned kLineBits = 8;
 inline constexpr unsigned kWordBits = 3;

@@ -2,6 +2,7 @@
 
 #include "instrumentation/passes/ir/marker_calls.h"
 #include "instrumentation/passes/ir/private_locals.h"
+#include "runtime/platform/target.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -17,7 +18,7 @@ bool isVariadicArgumentArea(const Value *object) {
   const auto *load = dyn_cast<LoadInst>(object);
   const auto *field = load ? dyn_cast<GEPOperator>(load->getPointerOperand()) : nullptr;
   const auto *owner = field ? dyn_cast<StructType>(field->getSourceElementType()) : nullptr;
-  return owner && owner->hasName() && owner->getName().starts_with("struct.__va_list_tag");
+  return owner && owner->hasName() && owner->getName().starts_with(platform::kVaListType);
 }
 
 } // namespace

@@ -1,46 +1,32 @@
 #include "instrumentation/passes/mark/vector_accesses.h"
 
 #include "instrumentation/passes/ir/llvm_versions.h"
+#include "runtime/platform/vector_intrinsics.h"
 
 #include <llvm/IR/Module.h>
 
 namespace spawnsan {
 using namespace llvm;
+using platform::kNone;
+using platform::VectorForm;
 
 namespace {
 
-constexpr int kNone = -1;
-
-/// Where an intrinsic has its operands. A store has its data there, and a load returns it.
-struct Form {
-  StringLiteral prefix;
-  int address;
-  int mask;
-  int data = kNone;
-  int indices = kNone; ///< The scale is then the last operand.
-};
-
-constexpr Form kForms[] = {
+/// Those that every target has.
+constexpr VectorForm kMaskedForms[] = {
     {"masked.load", 0, 1 + kAlignmentOperands},
     {"masked.gather", 0, 1 + kAlignmentOperands},
     {"masked.expandload", 0, 1},
     {"masked.store", 1, 2 + kAlignmentOperands, 0},
     {"masked.scatter", 1, 2 + kAlignmentOperands, 0},
     {"masked.compressstore", 1, 2, 0},
-    {"x86.sse3.ldu", 0, kNone},
-    {"x86.avx.ldu", 0, kNone},
-    {"x86.avx.maskload", 0, 1},
-    {"x86.avx2.maskload", 0, 1},
-    {"x86.avx.maskstore", 0, 1, 2},
-    {"x86.avx2.maskstore", 0, 1, 2},
-    {"x86.sse2.maskmov", 2, 1, 0},
-    {"x86.mmx.movnt", 0, kNone, 1},
-    {"x86.directstore", 0, kNone, 1},
-    {"x86.avx512.mask.pmov", 0, 2, 1},
-    {"x86.avx2.gather", 1, 3, kNone, 2},
-    {"x86.avx512.mask.gather", 1, 3, kNone, 2},
-    {"x86.avx512.mask.scatter", 0, 1, 3, 2},
 };
+
+const VectorForm *formOf(StringRef name) {
+  for (const VectorForm &form : concat<const VectorForm>(kMaskedForms, platform::kVectorForms))
+    if (name.starts_with(form.prefix)) return &form;
+  return nullptr;
+}
 
 unsigned laneCount(const Value *vector) { return cast<FixedVectorType>(vector->getType())->getNumElements(); }
 
@@ -64,8 +50,8 @@ std::uint64_t laneSize(const IntrinsicInst &call, Type *data) {
 
 void markVectorAccess(IntrinsicInst &call, const AccessMarker &marker) {
   const StringRef name = call.getCalledFunction()->getName().drop_front(StringRef("llvm.").size());
-  const Form *form = find_if(kForms, [&](const Form &each) { return name.starts_with(each.prefix); });
-  if (form == std::end(kForms) || !call.getArgOperand(form->address)->getType()->isPtrOrPtrVectorTy()) return;
+  const VectorForm *form = formOf(name);
+  if (!form || !call.getArgOperand(form->address)->getType()->isPtrOrPtrVectorTy()) return;
 
   IRBuilder<> builder(&call);
   const MarkKind kind = form->data == kNone ? MarkKind::Read : MarkKind::Write;
