@@ -13,7 +13,8 @@ string(CONFIGURE "${page}" page @ONLY)
 configure_file(page/template.h.in page_template.h @ONLY)
 
 add_library(torus_host STATIC
-  experiment.cpp json_report.cpp meter.cpp options.cpp product.cpp recording.cpp studies.cpp text_report.cpp)
+  experiment.cpp json_report.cpp meter.cpp options.cpp output_file.cpp product.cpp recording.cpp studies.cpp
+  text_report.cpp)
 target_include_directories(torus_host PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(torus_host PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
@@ -51,14 +52,14 @@ function(add_torus_program name mode)
 endfunction()
 
 add_library(torus_main STATIC main.cpp)
-add_torus_program(cannon parallel ARCHIVES torus_main torus_host spawnsan_report)
-add_torus_program(cannon-check check ARCHIVES torus_main torus_host spawnsan_report)
-add_torus_program(cannon-witness witness ARCHIVES torus_main torus_host spawnsan_report)
+add_torus_program(cannon parallel ARCHIVES torus_main torus_host)
+add_torus_program(cannon-check check ARCHIVES torus_main torus_host)
+add_torus_program(cannon-witness witness ARCHIVES torus_main torus_host)
 
 if(MPI_FOUND)
   add_library(torus_mpi STATIC mpi_main.cpp mpi_torus.cpp)
   target_link_libraries(torus_mpi PRIVATE MPI::MPI_CXX)
-  set(parts ARCHIVES torus_mpi torus_host spawnsan_report LIBRARIES ${MPI_CXX_LIBRARIES})
+  set(parts ARCHIVES torus_mpi torus_host LIBRARIES ${MPI_CXX_LIBRARIES})
   add_torus_program(cannon-mpi parallel ${parts})
   add_torus_program(cannon-mpi-check check ${parts})
 endif()

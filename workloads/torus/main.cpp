@@ -1,7 +1,7 @@
 // The cannon command.
-#include "detector/report/output_file.h"
 #include "workloads/torus/json_report.h"
 #include "workloads/torus/options.h"
+#include "workloads/torus/output_file.h"
 #include "workloads/torus/recording.h"
 #include "workloads/torus/text_report.h"
 
@@ -13,16 +13,16 @@ namespace torus {
 namespace {
 
 /// Opened before the simulation, so that a bad path is known at once.
-using Output = std::optional<spawnsan::report::OutputFile>;
+using Output = std::optional<OutputFile>;
 
 int runOnce(const Options &options) {
   requireRoomFor(options.problem);
   std::optional<Recording> recording;
   Spectator spectator;
   if (options.htmlPath) spectator = std::bind_front(&Recording::addStep, &recording.emplace(options.problem));
-  const Output json(options.jsonPath);
-  const Output html(options.htmlPath);
-  const Output product(options.productPath);
+  Output json(options.jsonPath);
+  Output html(options.htmlPath);
+  Output product(options.productPath);
 
   const Outcome outcome = simulate(options.problem, options.prices, spectator);
   std::cout << textOfRun(outcome) << std::flush;
@@ -33,7 +33,7 @@ int runOnce(const Options &options) {
 }
 
 int sweep(const Options &options) {
-  const Output json(options.jsonPath);
+  Output json(options.jsonPath);
   const auto runs =
       sweepIsoefficiency(options.problem, options.prices, options.efficiency, options.mostProcessors);
   std::cout << textOfSweep(runs) << std::flush;
@@ -42,7 +42,7 @@ int sweep(const Options &options) {
 }
 
 int compare(const Options &options) {
-  const Output json(options.jsonPath);
+  Output json(options.jsonPath);
   const auto duels = compareAlgorithms(options.comparedOrders, options.problem.routing, options.prices);
   std::cout << textOfComparison(duels) << std::flush;
   if (json) json->write(jsonOfComparison(duels));

@@ -1,8 +1,8 @@
 // The cannon-mpi command.
-#include "detector/report/output_file.h"
 #include "workloads/torus/algorithms.h"
 #include "workloads/torus/mpi_torus.h"
 #include "workloads/torus/options.h"
+#include "workloads/torus/output_file.h"
 #include "workloads/torus/text_report.h"
 
 #include <iostream>
@@ -16,7 +16,7 @@ int run(int argc, char **argv, bool isRoot) {
   std::ostringstream unheard;
   const auto options = parseMpiOptions(argc, argv, sizeOf(MPI_COMM_WORLD), isRoot ? std::cout : unheard);
   if (!options) return 0;
-  const std::optional<spawnsan::report::OutputFile> file(isRoot ? options->productPath : std::nullopt);
+  std::optional<OutputFile> file(isRoot ? options->productPath : std::nullopt);
 
   MpiTorus machine(options->problem);
   runCannon(machine, options->problem);
