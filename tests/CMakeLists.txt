@@ -1,6 +1,8 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+add_custom_target(unit_tests)
+
 # Every source in the directory goes into one GoogleTest program.
 function(add_unit_tests directory)
   file(GLOB sources CONFIGURE_DEPENDS ${directory}/*.cpp)
@@ -9,7 +11,9 @@ function(add_unit_tests directory)
   # Optimising a test takes longer than running it.
   target_compile_options(${directory}_tests PRIVATE -O0)
   set_target_properties(${directory}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-  gtest_discover_tests(${directory}_tests TEST_PREFIX ${directory}/ DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+  gtest_discover_tests(${directory}_tests TEST_PREFIX ${directory}/ DISCOVERY_MODE PRE_TEST
+    PROPERTIES TIMEOUT 300 LABELS unit)
+  add_dependencies(unit_tests ${directory}_tests)
 endfunction()
 
 add_unit_tests(core spawnsan_core)

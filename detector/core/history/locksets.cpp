@@ -1,6 +1,7 @@
 #include "detector/core/history/locksets.h"
 
 #include <algorithm>
+#include <cassert>
 #include <stdexcept>
 #include <utility>
 
@@ -21,6 +22,7 @@ Locksets::Locksets(Findings &findings) : findings_(findings), acquisitions_{{Acq
 LockId Locksets::newLock() { return checkedId(nextLock_++); }
 
 void Locksets::acquire(LockId lock, bool shared, std::size_t depth) {
+  assert(lock != kAtomicLock && (lock & ~kImplicitLock) < nextLock_);
   const auto again = std::ranges::find(held_, lock, [](const Held &held) { return held.hold.lock; });
   if (again != held_.end()) {
     ++again->count;
@@ -52,6 +54,7 @@ void Locksets::end(const Held &held) {
 }
 
 void Locksets::beginChild(std::size_t depth) {
+  assert(depth != 0);
   for (Held &held : held_) {
     if (held.spawnDepth == 0) held.spawnDepth = depth;
     // It is the parent's, even if the parent took it with this region already open.
@@ -91,6 +94,7 @@ void Locksets::endChild(std::size_t depth) {
 }
 
 void Locksets::sync(std::size_t depth) {
+  assert(depth != 0);
   for (Held &held : held_) {
     if (held.spawnDepth >= depth) held.spawnDepth = 0;
     held.depth = std::min(held.depth, depth - 1);
@@ -99,6 +103,7 @@ void Locksets::sync(std::size_t depth) {
 
 LocksetId Locksets::current(bool atomic) {
   LocksetId &cached = current_[atomic ? 1 : 0];
+  assert(cached == kNoLocks || holds(cached).size() == held_.size() + (atomic ? 1 : 0));
   if (cached != kNoLocks || (!atomic && held_.empty())) return cached;
   sorted_.clear();
   if (atomic) sorted_.push_back({kAtomicLock, 0, false});
@@ -144,6 +149,8 @@ std::size_t Locksets::HoldsHash::operator()(const std::vector<Hold> &holds) cons
 }
 
 LocksetId Locksets::intern(const std::vector<Hold> &holds) {
+  // Each lock is there once, in order, which the searches rely on.
+  assert(std::ranges::adjacent_find(holds, std::greater_equal(), &Hold::lock) == holds.end());
   const auto [entry, isNew] = ids_.try_emplace(holds, checkedId(sets_.size()));
   if (isNew) sets_.push_back(&entry->first);
   return entry->second;

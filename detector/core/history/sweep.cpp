@@ -1,7 +1,10 @@
 #include "detector/core/history/sweep.h"
 
+#include "runtime/platform/processor.h"
+
 #include <bit>
 #include <cstring>
+#include <vector>
 
 namespace spawnsan {
 namespace {
@@ -22,7 +25,8 @@ using Lanes = std::uint64_t __attribute__((vector_size(kLanes * sizeof(Cell))));
 
 /// Neighbours mostly share a history, so one verdict serves for a run of them.
 template <bool kWrites>
-[[gnu::always_inline]] inline std::size_t sweep(const HotState &state, std::span<Cell> cells, Handle handle) {
+[[gnu::always_inline]] inline std::size_t sweepByRuns(const HotState &state, std::span<Cell> cells,
+                                                      Handle handle) {
   Cell *at = cells.data();
   Cell *const end = at + cells.size();
   const auto hasLanes = [&] { return end - at >= static_cast<std::ptrdiff_t>(kLanes); };
@@ -46,8 +50,22 @@ template <bool kWrites>
 }
 
 template <bool kWrites>
-[[gnu::target("avx2")]] std::size_t sweepWithAvx2(const HotState &state, std::span<Cell> cells,
-                                                  Handle handle) {
+[[gnu::always_inline]] inline std::size_t sweep(const HotState &state, std::span<Cell> cells, Handle handle) {
+#ifndef NDEBUG
+  std::vector<Cell> expected;
+  for (const Cell cell : cells) {
+    const std::optional<Cell> next = afterAccess(state, cell, handle, kWrites);
+    if (!next) break;
+    expected.push_back(*next);
+  }
+#endif
+  const std::size_t done = sweepByRuns<kWrites>(state, cells, handle);
+  assert(std::ranges::equal(cells.first(done), expected));
+  return done;
+}
+
+template <bool kWrites>
+SPAWNSAN_WIDE_VECTORS std::size_t wideSweep(const HotState &state, std::span<Cell> cells, Handle handle) {
   return sweep<kWrites>(state, cells, handle);
 }
 
@@ -56,9 +74,7 @@ template <bool kWrites>
 Sweeps portableSweeps() { return {sweep<false>, sweep<true>}; }
 
 Sweeps fastestSweeps() {
-  __builtin_cpu_init();
-  return __builtin_cpu_supports("avx2") ? Sweeps{sweepWithAvx2<false>, sweepWithAvx2<true>}
-                                        : portableSweeps();
+  return platform::hasWideVectors() ? Sweeps{wideSweep<false>, wideSweep<true>} : portableSweeps();
 }
 
 } // namespace spawnsan

@@ -3,6 +3,9 @@
 
 #include "runtime/abi/hot_state.h"
 
+#include <algorithm>
+#include <cassert>
+#include <optional>
 #include <span>
 
 namespace spawnsan {
@@ -12,17 +15,31 @@ constexpr bool isScalar(std::uintptr_t address, std::size_t size) {
   return size - 1 < 8 && ((address | size) & (size - 1)) == 0;
 }
 
+/// The rule in its plainest form: what an access leaves in a cell, or nothing if the cell conflicts or holds
+/// a tag. Builds with assertions compare each faster form with it.
+inline std::optional<Cell> afterAccess(const HotState &state, Cell cell, Handle handle, bool writes) {
+  if (state.isParallel(cell.writer)) return std::nullopt;
+  if (writes && state.isParallel(cell.reader)) return std::nullopt;
+  if (writes) return Cell{handle, cell.reader};
+  // A parallel reader stays parallel for at least as long as this one will be.
+  return state.isParallel(cell.reader) ? cell : Cell{cell.writer, handle};
+}
+
 /// Records an access in a cell. Fails, and changes nothing, if the cell conflicts or holds a tag.
 template <bool kWrites>
 [[gnu::always_inline]] inline bool record(const HotState &state, Cell &cell, Handle handle) {
+  [[maybe_unused]] const Cell before = cell;
   const Handle reader = cell.reader;
   const bool readerIsParallel = state.isParallel(reader);
-  if (state.isParallel(cell.writer) || (kWrites && readerIsParallel)) [[unlikely]]
+  if (state.isParallel(cell.writer) || (kWrites && readerIsParallel)) [[unlikely]] {
+    assert(!afterAccess(state, before, handle, kWrites));
     return false;
+  }
   if (kWrites)
     cell.writer = handle;
   else
     cell.reader = __builtin_unpredictable(readerIsParallel) ? reader : handle;
+  assert(cell == afterAccess(state, before, handle, kWrites));
   return true;
 }
 
@@ -42,11 +59,17 @@ template <bool kWrites>
     conflicts |= state.parallel[recordOf(cell.writer)] | (kWrites ? readerIsParallel : 0);
     readers[index] = __builtin_unpredictable(readerIsParallel != 0) ? cell.reader : handle;
   }
+  assert((conflicts == 0) == std::all_of(first, std::min(first + kFew, last + 1), [&](Cell cell) {
+           return afterAccess(state, cell, handle, kWrites).has_value();
+         }));
   if (conflicts != 0) [[unlikely]]
     return false;
 #pragma unroll
-  for (std::size_t index = 0; index < kFew; ++index)
+  for (std::size_t index = 0; index < kFew; ++index) {
+    [[maybe_unused]] const Cell before = *cells[index];
     (kWrites ? cells[index]->writer : cells[index]->reader) = kWrites ? handle : readers[index];
+    assert(*cells[index] == afterAccess(state, before, handle, kWrites));
+  }
   return true;
 }
 

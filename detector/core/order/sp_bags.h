@@ -7,6 +7,7 @@
 #include "runtime/abi/hot_state.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cstring>
 #include <span>
 #include <utility>
@@ -29,7 +30,10 @@ public:
   }
 
   /// Before the region's first child since its last sync.
-  void open(const void *region) { levels_.push_back({region, state_.header.nextRecord, 0}); }
+  void open(const void *region) {
+    assert(levels_.empty() || levels_.back().firstRecord <= state_.header.nextRecord);
+    levels_.push_back({region, state_.header.nextRecord, 0});
+  }
 
   /// False if control has left a region or a child without ending it.
   [[nodiscard]] bool isInnermost(const void *region, bool inChild) const {
@@ -37,13 +41,20 @@ public:
            (levels_.back().childRecord != 0) == inChild;
   }
 
-  void beginChild() { levels_.back().childRecord = state_.header.nextRecord; }
+  void beginChild() {
+    assert(!levels_.empty() && levels_.back().childRecord == 0);
+    levels_.back().childRecord = state_.header.nextRecord;
+  }
 
   /// Moves the child's S-bag into the region's P-bag.
-  void endChild() { fillToEnd(std::exchange(levels_.back().childRecord, 0), 1); }
+  void endChild() {
+    assert(!levels_.empty() && levels_.back().childRecord >= levels_.back().firstRecord);
+    fillToEnd(std::exchange(levels_.back().childRecord, 0), 1);
+  }
 
   /// Moves the region's P-bag into the S-bag of the running task.
   void sync() {
+    assert(!levels_.empty());
     fillToEnd(levels_.back().firstRecord, 0);
     levels_.pop_back();
   }
@@ -65,6 +76,7 @@ public:
 
   /// The level whose P-bag holds this parallel handle.
   [[nodiscard]] const Level &levelOf(Handle handle) const {
+    assert(!levels_.empty() && recordOf(handle) >= levels_.front().firstRecord);
     return *std::prev(std::ranges::upper_bound(levels_, recordOf(handle), {}, &Level::firstRecord));
   }
 
@@ -77,11 +89,18 @@ private:
       std::fill_n(bytes.begin(), kShort, 1);
       return bytes;
     }();
+    assert(kFirstRecord <= first && first <= state_.header.nextRecord);
     const std::size_t count = state_.header.nextRecord - first;
     if (count > kShort)
       std::memset(&state_.parallel[first], value, count);
     else
       std::memcpy(&state_.parallel[first], &kOnesThenZeros[kShort - (value * count)], kShort);
+    assert(areAll(first, count, value) && areAll(first + count, kShort, 0));
+  }
+
+  [[nodiscard]] bool areAll(std::size_t first, std::size_t count, std::uint8_t value) const {
+    return std::ranges::all_of(std::span(state_.parallel).subspan(first, count),
+                               [&](std::uint8_t each) { return each == value; });
   }
 
   HotState &state_;
