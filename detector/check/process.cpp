@@ -4,6 +4,7 @@
 #include "detector/check/intercept/signals.h"
 #include "detector/check/intercept/unknown_calls.h"
 #include "detector/report/exit_status.h"
+#include "runtime/platform/processor.h"
 
 #include <csignal>
 #include <cstdio>
@@ -97,7 +98,7 @@ void enlargeStack() {
 bool isStackOverflow(const siginfo_t &details, const ucontext_t &context) {
   constexpr std::uintptr_t kReach = std::uintptr_t{1} << 16;
   return details.si_signo == SIGSEGV && details.si_code > 0 &&
-         addressOf(details.si_addr) - context.uc_mcontext.gregs[REG_RSP] + kReach < 2 * kReach;
+         addressOf(details.si_addr) - platform::stackPointerOf(context) + kReach < 2 * kReach;
 }
 
 void onFatalSignal(int number, siginfo_t *details, void *context) {

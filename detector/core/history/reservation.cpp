@@ -1,5 +1,7 @@
 #include "detector/core/history/reservation.h"
 
+#include "runtime/platform/target.h"
+
 #include <atomic>
 #include <cstdint>
 #include <linux/mman.h>
@@ -9,7 +11,8 @@
 namespace spawnsan {
 namespace {
 
-constexpr std::size_t kPageSize = 4096;
+using platform::kHugePageSize;
+using platform::kPageSize;
 
 constexpr std::size_t wholePages(std::size_t bytes) {
   return (bytes + kPageSize - 1) / kPageSize * kPageSize;

@@ -8,8 +8,6 @@
 
 namespace spawnsan {
 
-inline constexpr std::size_t kHugePageSize = std::size_t{2} << 20;
-
 /// Throws std::bad_alloc. An inaccessible page follows the reservation.
 void *reserveZeroed(std::size_t bytes);
 void releaseReserved(void *start, std::size_t bytes);

@@ -3,8 +3,10 @@
 namespace spawnsan {
 
 Cell *Shadow::adapt(std::uintptr_t address, unsigned grain) {
+  assert(grain <= kWordBits && address % (1U << grain) == 0);
   Chunk &chunk = chunkFor(address);
   if (!chunk.isSplit(address)) split(chunk, address, grain);
+  assert(chunk.holdsOnce(address));
   return chunk.grainAt(address) == grain || regrain(chunk, address, grain) ? chunk.cellFor(address, grain)
                                                                            : nullptr;
 }
@@ -69,6 +71,7 @@ Cell Shadow::peek(std::uintptr_t address) const {
 }
 
 void Shadow::split(Chunk &chunk, std::uintptr_t address, unsigned grain) {
+  assert(!chunk.isSplit(address));
   Cell &summary = chunk.summaryFor(address);
   const std::span cells(chunk.cellFor(address & -kLineSize, grain), kLineSize >> grain);
   std::ranges::fill(cells, summary.writer == kElsewhere ? kFresh : summary);
@@ -82,6 +85,7 @@ void Shadow::split(Chunk &chunk, std::uintptr_t address, unsigned grain) {
 }
 
 void Shadow::unsplit(Chunk &chunk, std::uintptr_t address) {
+  assert(address % kLineSize == 0);
   if (chunk.isSplit(address))
     for (unsigned grain = 0; grain <= kWordBits; ++grain)
       if (chunk.uses(address, grain)) std::fill_n(chunk.cellFor(address, grain), kLineSize >> grain, Cell{});
@@ -90,6 +94,7 @@ void Shadow::unsplit(Chunk &chunk, std::uintptr_t address) {
 
 bool Shadow::regrain(Chunk &chunk, std::uintptr_t address, unsigned grain) {
   const unsigned oldGrain = chunk.grainAt(address);
+  assert(chunk.isSplit(address) && grain != oldGrain);
   Cell *from = chunk.cellFor(address & -kWordSize, oldGrain);
   Cell *to = chunk.cellFor(address & -kWordSize, grain);
   const unsigned oldCount = kWordSize >> oldGrain;
@@ -100,10 +105,12 @@ bool Shadow::regrain(Chunk &chunk, std::uintptr_t address, unsigned grain) {
   for (unsigned cell = 0; cell < kWordSize >> grain; ++cell) to[cell] = from[cell << grain >> oldGrain];
   std::fill_n(from, oldCount, Cell{});
   chunk.grains[Chunk::lineOf(address)] ^= std::uint64_t{grain ^ oldGrain} << Chunk::shiftFor(address);
+  assert(chunk.holdsOnce(address));
   return true;
 }
 
 Shadow::Chunk &Shadow::addChunk(std::uintptr_t address) {
+  assert(!findChunk(address));
   Chunk &chunk = *chunks_.emplace_back(reserve<Chunk>());
   state_.chunks[(address >> kChunkBits) % state_.chunks.size()] =
       reinterpret_cast<std::intptr_t>(&chunk) - reinterpret_cast<std::intptr_t>(&state_.nowhere);

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <map>
 #include <span>
 #include <vector>
@@ -30,6 +31,7 @@ public:
   /// A run that starts at `address` and does not pass `end`. A line that must be split gets `grain` if it
   /// can.
   [[gnu::always_inline]] CellRun runAt(std::uintptr_t address, std::uintptr_t end, unsigned grain) {
+    assert(address < end && grain <= kWordBits);
     Chunk &chunk = chunkFor(address);
     const std::size_t size = std::min(end - address, kChunkSize - (address % kChunkSize));
     if (!chunk.isSplit(address)) {
@@ -42,6 +44,7 @@ public:
       grain = allowed;
       regrain(chunk, address, grain);
     }
+    assert(size >> grain != 0 && chunk.holdsOnce(address));
     return {{chunk.cellFor(address, grain), size >> grain}, grain};
   }
 
@@ -79,7 +82,7 @@ public:
 private:
   static constexpr std::uintptr_t kWordSize = 1U << kWordBits;
   static constexpr std::size_t kLinesPerChunk = kChunkSize / kLineSize;
-  static constexpr std::size_t kCellsPerHugePage = kHugePageSize / sizeof(Cell);
+  static constexpr std::size_t kCellsPerHugePage = platform::kHugePageSize / sizeof(Cell);
   static constexpr std::uint64_t kLowGrainBits = 0x5555555555555555;
 
   struct Chunk {
@@ -107,6 +110,12 @@ private:
     [[nodiscard]] bool uses(std::uintptr_t address, unsigned grain) const {
       const std::uint64_t difference = grains[lineOf(address)] ^ (grain * kLowGrainBits);
       return ((difference | difference >> 1) & kLowGrainBits) != kLowGrainBits;
+    }
+    /// Whether a byte of a split line has a history in the plane of its word's grain, and in no other.
+    bool holdsOnce(std::uintptr_t address) {
+      for (unsigned grain = 0; grain <= kWordBits; ++grain)
+        if ((cellFor(address, grain)->writer != kElsewhere) != (grain == grainAt(address))) return false;
+      return true;
     }
   };
 
