@@ -26,7 +26,7 @@ add_unit_tests(report spawnsan_report nlohmann_json::nlohmann_json)
 target_precompile_headers(report_tests PRIVATE <gmock/gmock.h> <filesystem> <fstream>)
 add_unit_tests(torus torus_elision torus_host)
 
-find_program(LIT lit.py PATHS ${LLVM_INSTALL_PREFIX}/build/utils/lit REQUIRED)
+find_program(LIT NAMES lit.py lit PATHS ${LLVM_INSTALL_PREFIX}/build/utils/lit ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
