@@ -61,6 +61,7 @@ std::size_t Collector::mark() {
     }
   });
   roots_.heap.forEachHandle(keep);
+  roots_.lasting.forEachHandle(keep);
   if (Reachability *tasks = roots_.lists.reachability()) tasks->forEachHandle(keep);
   roots_.stack.find([&](const Activation &activation) {
     for (const FrameWord &word : activation.records) keep(word.handles.base);
@@ -143,6 +144,7 @@ void Collector::rewriteRoots() {
     return false;
   });
   roots_.heap.forEachHandle(rewrite);
+  roots_.lasting.forEachHandle(rewrite);
   if (Reachability *tasks = roots_.lists.reachability()) tasks->forEachHandle(rewrite);
   roots_.lists.compact([&](Handle handle) { return renumbered(handle); });
   roots_.shadow.forEachCell([&](std::span<Cell> cells) {

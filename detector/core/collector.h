@@ -4,6 +4,7 @@
 
 #include "detector/core/call_stack.h"
 #include "detector/core/history/heap_blocks.h"
+#include "detector/core/history/lasting_accesses.h"
 #include "detector/core/history/locked_histories.h"
 #include "detector/core/history/shadow.h"
 #include "detector/core/order/bag_snapshot.h"
@@ -19,6 +20,7 @@ struct CollectorRoots {
   Shadow &shadow;
   LockedHistories &lists;
   HeapBlocks &heap;
+  LastingAccesses &lasting;
 };
 
 struct CollectorLimits {

@@ -23,7 +23,7 @@ Detector::Detector(Findings &findings, const DetectorOptions &options)
     : findings_(findings), strict_(options.strict), sweeps_(options.sweeps), state_(reserve<HotState>()),
       stack_(*state_), bags_(*state_), shadow_(*state_), locksets_(findings),
       lists_(*state_, bags_, locksets_, findings),
-      collector_({*state_, stack_, bags_, shadow_, lists_, heap_}, options.limits),
+      collector_({*state_, stack_, bags_, shadow_, lists_, heap_, lasting_}, options.limits),
       listLimit_(kLeastListLimit) {
   setGate();
 }
@@ -45,7 +45,7 @@ void Detector::accessAtomically(std::uintptr_t address, std::size_t size, Handle
 
 template <bool kWrites>
 void Detector::access(std::uintptr_t address, std::size_t size, Handle handle, bool atomic) {
-  if (isIdle() || disabled_ != 0) return;
+  if (!canFindRaces() || disabled_ != 0) return;
   if (Cell *cell = isScalar(address, size) ? shadow_.adapt(address, std::countr_zero(size)) : nullptr)
     *cell = check<kWrites>(*cell, address, size, handle, locksFor(atomic));
   else
@@ -55,7 +55,7 @@ void Detector::access(std::uintptr_t address, std::size_t size, Handle handle, b
 template <bool kWrites>
 void Detector::accessRuns(std::uintptr_t address, std::size_t size, unsigned grain, Handle handle,
                           bool atomic) {
-  if (isIdle() || disabled_ != 0) return;
+  if (!canFindRaces() || disabled_ != 0) return;
   const LocksetId locks = locksFor(atomic);
   const bool canSweep = !atomic && isOrdinary(handle);
   const Sweep sweep = kWrites ? sweeps_.write : sweeps_.read;
@@ -73,7 +73,7 @@ void Detector::accessRuns(std::uintptr_t address, std::size_t size, unsigned gra
 }
 
 template <bool kWrites> void Detector::accessRows(Rows rows, unsigned grain, Handle handle) {
-  if (isIdle() || rows.size == 0 || rows.count == 0) return;
+  if (!canFindRaces() || rows.size == 0 || rows.count == 0) return;
   const std::size_t distance = std::abs(rows.stride);
   if (rows.stride < 0) rows.address -= distance * (rows.count - 1);
   if (distance <= rows.size)
@@ -110,6 +110,7 @@ Cell Detector::check(Cell history, std::uintptr_t address, std::size_t size, Han
       [[unlikely]] {
     if (kWrites && locks != kNoLocks) heap_.publish();
     if (lists_.size() > listLimit_) state_->header.recordLimit = 0;
+    if (!lasting_.empty()) lasting_.check(address, size, handle, kWrites);
     return lists_.access(history, address, size, entry, watched);
   }
   const bool readerIsParallel = state_->isParallel(history.reader);
@@ -131,8 +132,19 @@ bool Detector::needsRefining(Cell history, bool writes) const {
                                    ((writes || keepsEveryReader_) && state_->isParallel(history.reader)));
 }
 
+void Detector::beginLasting(const LastingAccess &access) {
+  lasting_.begin(access);
+  if (lists_.size() > listLimit_) state_->header.recordLimit = 0;
+  setGate();
+}
+
+void Detector::endLasting(std::uintptr_t address, const void *owner) {
+  lasting_.end(address, owner);
+  setGate();
+}
+
 void Detector::birth(std::uintptr_t address, std::size_t size) {
-  if (isIdle()) return;
+  if (!canFindRaces()) return;
   shadow_.clear(address, size);
   if (isScalar(address, size)) shadow_.adapt(address, std::countr_zero(size));
 }
@@ -179,7 +191,7 @@ void Detector::collect() {
 }
 
 void Detector::setGate() {
-  if (isIdle())
+  if (!canFindRaces())
     state_->header.gate = Gate::Idle;
   else
     state_->header.gate = watches_ || needsSlowPath() ? Gate::Slow : Gate::Open;

@@ -58,6 +58,9 @@ public:
     if (done != size) accessRuns<kWrites>(address + done, size - done, grain, handle, false);
   }
   template <bool kWrites> void accessRows(Rows rows, unsigned grain, Handle handle);
+  /// As in LastingAccesses. While there are any, serial code is checked too.
+  void beginLasting(const LastingAccess &access);
+  void endLasting(std::uintptr_t address, const void *owner);
   /// A new object starts here, with no history.
   void birth(std::uintptr_t address, std::size_t size);
   /// Of the history of this dead memory, only its death need be remembered.
@@ -101,6 +104,7 @@ public:
   [[nodiscard]] BagSnapshot snapshotBags() const { return collector_.snapshotBags(); }
 
   [[nodiscard]] bool isIdle() const { return bags_.depth() == 0; }
+  [[nodiscard]] bool canFindRaces() const { return !isIdle() || !lasting_.empty(); }
   [[nodiscard]] HotState &state() const { return *state_; }
   [[nodiscard]] const CallStack &stack() const { return stack_; }
   [[nodiscard]] const SpBags &bags() const { return bags_; }
@@ -155,6 +159,7 @@ private:
   Locksets locksets_;
   LockedHistories lists_;
   HeapBlocks heap_;
+  LastingAccesses lasting_{shadow_, lists_, findings_};
   Collector collector_;
   std::size_t listLimit_;
   std::size_t collections_ = 0;

@@ -16,6 +16,7 @@ struct Conflict {
   Handle second; ///< The access being made.
   bool firstWrites;
   bool secondWrites;
+  bool firstLasts = false; ///< It is a LastingAccess, so no schedule orders the two.
 };
 
 /// What became of a conflict.

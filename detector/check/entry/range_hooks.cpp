@@ -31,7 +31,7 @@ bool isMapped(Rows rows) {
 /// A loop with a wrong bound would crash long before the end of its range.
 template <bool kWrites>
 [[gnu::cold, gnu::noinline]] void accessHuge(Checker &checker, Rows rows, unsigned grain, Handle handle) {
-  if (checker.detector.isIdle()) return;
+  if (!checker.detector.canFindRaces()) return;
   if (isMapped(rows))
     checker.detector.accessRows<kWrites>(rows, grain, handle);
   else

@@ -24,11 +24,15 @@ Ruling RaceLog::count(Known known) {
 }
 
 Ruling RaceLog::race(const Conflict &conflict) {
-  if (checker_.views.excuses(conflict) || checker_.perWorker.excuses(conflict)) return Ruling::Settled;
-  if (checker_.lanes.separate(conflict) && checker_.lanes.mayAllow(conflict)) return Ruling::Settled;
+  // No strand or worker makes a lasting access, so nothing that is known of them excuses its conflicts.
+  const bool joinsStrands = !conflict.firstLasts;
+  if (joinsStrands && (checker_.views.excuses(conflict) || checker_.perWorker.excuses(conflict)))
+    return Ruling::Settled;
+  if (joinsStrands && checker_.lanes.separate(conflict) && checker_.lanes.mayAllow(conflict))
+    return Ruling::Settled;
   const Places places = placesOf(conflict);
   if (const auto known = byPlaces_.find(places); known != byPlaces_.end()) return count(known->second);
-  if (checker_.objects.isCoincidence(conflict)) return Ruling::Settled;
+  if (joinsStrands && checker_.objects.isCoincidence(conflict)) return Ruling::Settled;
   if (!doubt.empty()) {
     cannotVouch("SpawnSan cannot tell whether conflicting accesses are ordered by " + doubt);
     return Ruling::Settled;

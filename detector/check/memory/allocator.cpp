@@ -59,6 +59,8 @@ void endContents(Checker &checker, void *block, std::size_t size) {
 void retire(Checker &checker, void *block) {
   const std::uintptr_t start = addressOf(block);
   if (checker.detector.isIdle()) {
+    if (checker.detector.canFindRaces())
+      checker.detector.write(start, malloc_usable_size(block), checker.caller());
     checker.detector.heap().remove(start);
     return __libc_free(block);
   }

@@ -199,13 +199,29 @@ bool LockedHistories::isOutnumbered(const Entry &entry, std::span<const Entry> o
 
 LockId LockedHistories::lockAt(Cell &history) {
   load(history, /*needsEveryRead=*/false);
-  const auto identity =
-      std::ranges::find_if(work_, [](const Entry &entry) { return entry.kind == Entry::Identity; });
+  const auto identity = std::ranges::find_if(
+      work_, [](const Entry &entry) { return entry.kind == Entry::Identity && entry.locks != kPin; });
   if (identity != work_.end()) return identity->locks;
   const LockId lock = locksets_.newLock();
   work_.push_back({kNobody, lock, Entry::Identity});
   history = store();
   return lock;
+}
+
+Cell LockedHistories::pinned(Cell history) {
+  load(history, /*needsEveryRead=*/true);
+  work_.push_back({kNobody, kPin, Entry::Identity});
+  return store();
+}
+
+Cell LockedHistories::unpinned(Cell history) {
+  load(history, /*needsEveryRead=*/true);
+  const auto pin = std::ranges::find_if(
+      work_, [](const Entry &entry) { return entry.kind == Entry::Identity && entry.locks == kPin; });
+  // A new object has taken these bytes.
+  if (pin == work_.end()) return history;
+  work_.erase(pin);
+  return store();
 }
 
 void LockedHistories::load(Cell history, bool needsEveryRead) {

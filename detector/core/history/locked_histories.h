@@ -49,6 +49,10 @@ public:
   /// lock.
   LockId lockAt(Cell &history);
 
+  /// A history stays a list for as long as it has been pinned more often than unpinned.
+  Cell pinned(Cell history);
+  Cell unpinned(Cell history);
+
   [[nodiscard]] std::size_t size() const { return entries_.size(); }
 
   /// A collection marks the lists that cells refer to, compacts them, and then relocates those cells.
@@ -60,6 +64,8 @@ public:
 
 private:
   static constexpr std::uint32_t kUnused = ~0U;
+  /// No byte is this lock, so the entry changes no check.
+  static constexpr LockId kPin = kAtomicLock;
 
   Cell addLabelled(Cell history, Entry access);
   [[nodiscard]] bool isNews(const Entry &access);
