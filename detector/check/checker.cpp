@@ -50,7 +50,7 @@ constinit thread_local Checker *activeChecker = nullptr;
 
 Checker::Checker(Options chosen)
     : options(std::move(chosen)), reporter(std::make_unique<Reporter>()), log(std::in_place, *this),
-      detector(*log, {options.strict, {}}), objects(detector, options.strict), quarantine(detector),
+      detector(*log, {options.strict, {}}), objects(detector), quarantine(detector),
       seesAllocations(isAllocatorOurs()) {}
 
 void Checker::giveUp(std::string_view reason) {

@@ -11,7 +11,12 @@ namespace {
 
 template <class Char> class FormatReader {
 public:
-  explicit FormatReader(const Char *format) : at_(format) { readsText(format); }
+  explicit FormatReader(const Char *format) : at_(format) {
+    readsText(format);
+    reads(kLocale);
+  }
+
+  [[nodiscard]] const Char *cursor() const { return at_; }
 
   /// Moves past the next % that starts a conversion.
   bool findConversion() {
@@ -136,7 +141,11 @@ struct Scanned {
 
   void access(void *to) const {
     const bool wide = isWide(conversion, modifier);
-    if (allocates || conversion == 'p')
+    if (allocates) {
+      writes(as<void *>(to));
+      to = *as<void *>(to);
+    }
+    if (conversion == 'p')
       writes(as<void *>(to));
     else if (conversion == 'c' || conversion == 'C')
       writesBytes(to, std::max<std::size_t>(width, 1) * (wide ? sizeof(wchar_t) : 1));
@@ -151,6 +160,17 @@ struct Scan {
   std::vector<Scanned> conversions;
   std::vector<void *> words;
 };
+
+/// Whether the input matches the whole of a format that assigns nothing.
+template <class Char> bool matches(const Char *input, std::basic_string<Char> format) {
+  int length = -1;
+  format += {'%', 'n'};
+  if constexpr (std::is_same_v<Char, char>)
+    std::sscanf(input, format.c_str(), &length);
+  else
+    std::swscanf(input, format.c_str(), &length);
+  return length >= 0;
+}
 
 Scan &scanInProgress() {
   static Scan *const kScan = new Scan;
@@ -189,20 +209,27 @@ template <class Char> void printsFormat(const Char *format, va_list arguments) {
   for (const Printed &printed : pointers) printed.access(words);
 }
 
-template <class Char> void scansFormat(const Char *format, va_list arguments) {
+template <class Char> void scansFormat(const Char *format, va_list arguments, const Char *input) {
   Scan &scan = scanInProgress();
   scan.conversions.clear();
   Arguments declared;
-  for (FormatReader reader(format); reader.findConversion();) {
+  // The result does not tell whether a %n was reached. The format up to it, with each assignment skipped,
+  // does.
+  std::basic_string<Char> skipping;
+  const Char *text = format;
+  for (FormatReader reader(format); reader.findConversion(); text = reader.cursor()) {
+    skipping.append(text, reader.cursor() - 1);
     const auto position = reader.position();
     bool isSkipped = false;
     while (const char flag = reader.take("*'I")) isSkipped |= flag == '*';
+    const Char *specification = reader.cursor();
     const std::size_t width = reader.number();
     const bool allocates = reader.take("m") != 0;
     const char modifier = reader.modifier();
     const char conversion = reader.take("diouxXbaAeEfFgGcCsS[pn");
-    if (conversion == 0) break;
+    if (conversion == 0 || (conversion == 'n' && input && !matches(input, skipping))) break;
     if (conversion == '[') reader.skipSet();
+    if (conversion != 'n') skipping.append({'%', '*'}).append(specification, reader.cursor());
     if (!isSkipped)
       scan.conversions.push_back(
           {conversion, modifier, allocates, width, declared.declare(reader.indexOr(position))});
@@ -222,7 +249,7 @@ void writesScanned(long assigned) {
 
 template void printsFormat(const char *, va_list);
 template void printsFormat(const wchar_t *, va_list);
-template void scansFormat(const char *, va_list);
-template void scansFormat(const wchar_t *, va_list);
+template void scansFormat(const char *, va_list, const char *);
+template void scansFormat(const wchar_t *, va_list, const wchar_t *);
 
 } // namespace spawnsan

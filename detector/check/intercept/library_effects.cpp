@@ -3,32 +3,32 @@
 #include "detector/check/checker.h"
 #include "detector/check/intercept/memory_streams.h"
 
-#include <ostream>
 #include <sys/mman.h>
 #include <unistd.h>
 
 namespace spawnsan {
 namespace {
 
-/// Several streams may share a buffer. One with no areas passes all to its virtual functions, which may lock.
-struct BufferAreas : std::streambuf {
-  static bool exist(const std::streambuf &buffer) {
-    return (buffer.*&BufferAreas::pptr)() || (buffer.*&BufferAreas::gptr)();
-  }
-};
+/// A byte for each descriptor, up to Linux's default limit.
+constinit std::array<char, std::size_t{1} << 20> files{};
+
+const char *stateOfFile(long descriptor) {
+  return static_cast<std::size_t>(descriptor) < files.size() ? &files[descriptor] : nullptr;
+}
+
+constinit const char *markedInput = nullptr;
+constinit const char *markedOutput = nullptr;
 
 } // namespace
 
-constinit HiddenState hiddenState{};
+constinit char *strtokCursor = nullptr;
 
 std::string nameOfHiddenState(std::uintptr_t address) {
-  if (address - addressOf(&hiddenState.strtokCursor) < sizeof(char *)) return "strtok's cursor";
-  if (address == addressOf(&hiddenState.rand)) return "rand's state";
-  if (address == addressOf(&hiddenState.drand48)) return "drand48's state";
-  if (address == addressOf(&hiddenState.environment)) return "the environment";
-  if (address == addressOf(&hiddenState.hashTable)) return "hsearch's table";
-  const std::uintptr_t file = address - addressOf(hiddenState.files);
-  return file < sizeof hiddenState.files ? "file descriptor " + std::to_string(file) : "";
+  if (address - addressOf(&strtokCursor) < sizeof strtokCursor) return "strtok's cursor";
+  if (const std::uintptr_t offset = address - addressOf(&kHiddenStates); offset < sizeof kHiddenStates)
+    return std::string(kHiddenStates[offset / sizeof(std::string_view)]);
+  const std::uintptr_t file = address - addressOf(&files);
+  return file < files.size() ? "file descriptor " + std::to_string(file) : "";
 }
 
 void readsBytes(const void *address, std::size_t size) {
@@ -53,8 +53,33 @@ void takesTurn(const FILE *stream) {
   usesLentMemory(stream, 1);
 }
 
-void takesTurnAtFile(int descriptor) {
-  if (static_cast<unsigned>(descriptor) < sizeof hiddenState.files) takesTurn(&hiddenState.files[descriptor]);
+void takesTurnAtFile(int descriptor) { takesTurn(stateOfFile(descriptor)); }
+
+void repositions(const FILE *stream) {
+  writesBytes(stream, 1);
+  usesLentMemory(stream, 1);
+}
+
+void repositionsFile(int descriptor) { writes(stateOfFile(descriptor)); }
+
+void renewsFile(long descriptor) {
+  if (const char *file = stateOfFile(descriptor)) activeChecker->detector.birth(addressOf(file), 1);
+}
+
+void shifts(const std::mbstate_t *shift, const std::string_view *own) {
+  shift ? writes(shift) : writes(own);
+  reads(kLocale);
+}
+
+void marksCursors(const char *input, const char *output) {
+  markedInput = input;
+  markedOutput = output;
+}
+
+bool advancesCursors(const char *input, const char *output) {
+  reads(markedInput, input - markedInput);
+  writes(markedOutput, output - markedOutput);
+  return output != markedOutput;
 }
 
 void transfers(const iovec *parts, int count, std::size_t bytes, Effect effect) {
@@ -64,20 +89,6 @@ void transfers(const iovec *parts, int count, std::size_t bytes, Effect effect) 
     effect(part.iov_base, std::min(bytes, part.iov_len));
     bytes -= std::min(bytes, part.iov_len);
   }
-}
-
-void usesString(const std::string &text, Effect effect) {
-  // It starts with its pointer and its length.
-  effect(&text, sizeof(char *) + sizeof(std::size_t));
-  effect(text.data(), text.size());
-}
-
-void usesStream(const std::ostream *stream) {
-  // Inline code reads the first byte, and the two halves of a std::iostream share only their base.
-  writesBytes(stream, 1);
-  writesBytes(static_cast<const std::ios_base *>(stream), 1);
-  if (const std::streambuf *buffer = stream->rdbuf(); buffer && BufferAreas::exist(*buffer))
-    writesBytes(buffer, 1);
 }
 
 void claimsSlack(const void *block, std::size_t usableSize) {
@@ -122,5 +133,5 @@ void remaps(const char *start, std::size_t bytes, long moved, std::size_t newByt
 
 /// Keeps its cursor where the model can follow it.
 SPAWNSAN_EXPORT char *strtok(char *text, const char *separators) noexcept {
-  return strtok_r(text, separators, &spawnsan::hiddenState.strtokCursor);
+  return strtok_r(text, separators, &spawnsan::strtokCursor);
 }

@@ -2,14 +2,17 @@
 // charge each access to the call that the program is making. A null pointer stands for no access.
 #pragma once
 
+#include "runtime/abi/library_types.h"
+
 #include <algorithm>
+#include <array>
+#include <clocale>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <cwchar>
 #include <cwctype>
-#include <iosfwd>
 #include <netinet/in.h>
 #include <string>
 #include <string_view>
@@ -17,18 +20,33 @@
 
 namespace spawnsan {
 
-/// Stands for what the C library keeps between calls.
-struct HiddenState {
-  char *strtokCursor;
-  char rand;
-  char drand48;
-  char environment;
-  char hashTable;
-  char files[1024];
-};
-extern constinit HiddenState hiddenState;
+/// What the C library keeps between calls. Each entry's bytes stand for its state.
+inline constexpr std::array kHiddenStates =
+    std::to_array<std::string_view>({"the environment",        "the locale",
+                                     "the log mask",           "rand's state",
+                                     "drand48's state",        "hsearch's table",
+                                     "mblen's state",          "mbrlen's state",
+                                     "mbtowc's state",         "mbrtowc's state",
+                                     "mbrtoc16's state",       "wctomb's state",
+                                     "wcrtomb's state",        "mbsrtowcs's state",
+                                     "wcsrtombs's state",      "mbsnrtowcs's state",
+                                     "wcsnrtombs's state",     "getpwent's position",
+                                     "getgrent's position",    "getspent's position",
+                                     "gethostent's position",  "getservent's position",
+                                     "getprotoent's position", "getnetent's position",
+                                     "getfsent's position",    "getttyent's position",
+                                     "getutent's position",    "getusershell's position"});
 
-/// Empty unless the address is in `hiddenState`.
+/// A name that is not in the list does not compile.
+consteval const std::string_view *state(std::string_view name) {
+  return &kHiddenStates.at(std::ranges::find(kHiddenStates, name) - kHiddenStates.begin());
+}
+inline constexpr const std::string_view *kEnvironment = state("the environment");
+inline constexpr const std::string_view *kLocale = state("the locale");
+
+extern constinit char *strtokCursor;
+
+/// Empty unless the address stands for a hidden state or for a file descriptor.
 std::string nameOfHiddenState(std::uintptr_t address);
 
 inline constexpr std::size_t kUnbounded = SIZE_MAX;
@@ -40,6 +58,19 @@ Effect readsBytes, writesBytes, writesAtomically;
 void takesTurn(const void *state);
 void takesTurn(const FILE *stream);
 void takesTurnAtFile(int descriptor);
+/// A seek or a tell means something only if no other use comes in between.
+void repositions(const FILE *stream);
+void repositionsFile(int descriptor);
+/// The number now stands for another file.
+void renewsFile(long descriptor);
+
+/// A multibyte conversion that is given no `shift` state uses its `own`.
+void shifts(const std::mbstate_t *shift, const std::string_view *own);
+
+/// Before and after a call that consumes input and produces output by moving these cursors. The second
+/// returns whether any output came.
+void marksCursors(const char *input, const char *output);
+bool advancesCursors(const char *input, const char *output);
 
 /// Of a FILE, the first byte stands for its turns, the next for its buffer, and the third for its lock.
 inline void skipsLockOf(const FILE *stream) { writesBytes(reinterpret_cast<const char *>(stream) + 1, 1); }
@@ -48,9 +79,6 @@ inline const void *lockOf(const FILE *stream) { return reinterpret_cast<const ch
 inline bool isForWriting(const char *mode) { return *mode != 'r' || std::strchr(mode, '+'); }
 
 void transfers(const iovec *parts, int count, std::size_t bytes, Effect effect);
-void usesString(const std::string &text, Effect effect);
-/// Input streams and wide ones lead to their std::ios_base in the same way.
-void usesStream(const std::ostream *stream);
 
 inline std::size_t addressSize(int family) { return family == AF_INET6 ? sizeof(in6_addr) : sizeof(in_addr); }
 
@@ -68,6 +96,7 @@ template <class T> void reads(const T *first, std::size_t count = 1) {
 template <class T> void writes(const T *first, std::size_t count = 1) {
   writesBytes(first, count * sizeof(T)); // NOLINT(bugprone-sizeof-expression): T may be a pointer
 }
+template <class T> void writes(Last<T> last) { writes(last.pointer); }
 
 template <class T> T *as(auto value) { return reinterpret_cast<T *>(value); }
 
@@ -144,22 +173,18 @@ template <class Char> void parsesInteger(const Char *text, Char *const *end, int
   writes(end);
 }
 
-template <class Char> void parsesReal(const Char *text, Char *const *end) {
+/// Without a `locale`, in the global one.
+template <class Char> void parsesReal(const Char *text, Char *const *end, locale_t locale = nullptr) {
   Char *stop = nullptr;
   if (end)
     stop = *end;
   else if constexpr (std::is_same_v<Char, char>)
-    std::strtold(text, &stop);
+    locale ? strtold_l(text, &stop, locale) : std::strtold(text, &stop);
   else
-    std::wcstold(text, &stop);
+    locale ? wcstold_l(text, &stop, locale) : std::wcstold(text, &stop);
   reads(text, stop - text + 1);
   writes(end);
-}
-
-/// Changes the link between a node of a std::list and the one before it.
-template <class Node> void cutsBefore(const Node *node) {
-  writes(&node->_M_prev);
-  writes(&node->_M_prev->_M_next);
+  if (!locale) reads(kLocale);
 }
 
 } // namespace spawnsan

@@ -53,8 +53,7 @@ std::span<const char> machineStack() {
   return bytes;
 }
 
-Objects::Objects(Detector &detector, bool strict)
-    : detector_(detector), threadLocals_(detector), strict_(strict) {
+Objects::Objects(Detector &detector) : detector_(detector), threadLocals_(detector) {
   machineStack(); // Now, before the program can use up its files.
 }
 
@@ -117,11 +116,11 @@ bool Objects::isCoincidence(const Conflict &conflict) {
   return threadLocals_.holds(conflict) || isLibraryState(address);
 }
 
-/// The standard streams, and such things as the caches of locales.
+/// Such things as the caches of locales. The standard streams have a model.
 bool Objects::isLibraryState(std::uintptr_t address) {
   const LoadedAddress loaded = lookUp(address);
   const bool isGuarded =
-      isStandardStream(loaded.symbol) ? !strict_ : loaded.file.find("/libstdc++.so") != std::string::npos;
+      !isStandardStream(loaded.symbol) && loaded.file.find("/libstdc++.so") != std::string::npos;
   if (isGuarded) libraryState_.insert(address);
   return isGuarded;
 }

@@ -23,7 +23,7 @@ std::span<const char> machineStack();
 class Objects {
 public:
   /// Made on the thread that is checked.
-  Objects(Detector &detector, bool strict);
+  explicit Objects(Detector &detector);
 
   void addGlobals(std::span<const GlobalEntry> globals) { globals_.push_back(globals); }
   /// In the order of their births, and so of falling addresses.
@@ -52,7 +52,6 @@ private:
   ThreadLocals threadLocals_;
   std::unordered_set<std::uintptr_t> libraryState_;
   unsigned handOvers_ = 0;
-  bool strict_;
 };
 
 } // namespace spawnsan

@@ -2,6 +2,7 @@
 
 #include "instrumentation/passes/ir/marks.h"
 #include "instrumentation/passes/ir/runtime_calls.h"
+#include "instrumentation/passes/mark/model_table.h"
 #include "runtime/abi/library_types.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -17,97 +18,86 @@ namespace {
 
 constexpr StringLiteral kAccessHookAttribute = "spawnsan-access-hook";
 
-enum class When : std::uint8_t { Before, After };
-enum class Kind : std::uint8_t { Access, Variadic, Event, Harmless };
+/// A file that defines a function with a library's name also defines these two aliases of it.
+constexpr StringLiteral kOwnSuffix = ".own";
+constexpr StringLiteral kForwarderSuffix = ".modelled";
 
-/// The width of an integer, or one of these.
-enum Parameter : std::uint8_t { Pointer = 0, Floating = 255 };
+using Kind = Model::Kind;
 
-template <class T> constexpr std::uint8_t parameterFor() {
-  if (std::is_pointer_v<T>) return Pointer;
-  if (std::is_same_v<T, Real>) return Floating;
-  return std::is_same_v<T, bool> ? 1 : 8 * sizeof(T); // NOLINT(bugprone-sizeof-expression)
-}
+bool isPointer(const Type *type) { return type->isPointerTy() && type->getPointerAddressSpace() == 0; }
 
-template <class Function, class... More> struct Signature;
-template <class... Types, class... More> struct Signature<void(Types...), More...> {
-  static constexpr std::array<std::uint8_t, sizeof...(Types) + sizeof...(More)> kParameters{
-      parameterFor<Types>()..., parameterFor<More>()...};
-};
-
-struct Model {
-  Kind kind;
-  When when;
-  StringRef hook;
-  StringRef names;
-  ArrayRef<std::uint8_t> parameters;
-  StringRef listNames; ///< Of a variadic row: the same functions, in their forms that take a va_list.
-};
-
-using Char = char;
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are lists
-#define ROW(kind, when, id, names, listNames, ...)                                                           \
-  {Kind::kind, When::when, id, names, Signature<void __VA_ARGS__>::kParameters, listNames},
-#define ACCESS(when, id, names, parameters, ...) ROW(Access, when, #id, names, "", parameters)
-#define EVENT(when, id, names, parameters, ...) ROW(Event, when, #id, names, "", parameters)
-#define TEXT(when, id, names, wideNames, parameters, ...)                                                    \
-  ROW(Access, when, #id, names, "", parameters) ROW(Access, when, "wide_" #id, wideNames, "", parameters)
-#define FORMAT(id, names, listNames, parameters, ...)                                                        \
-  ROW(Variadic, Before, #id, names, listNames, parameters)                                                   \
-  ROW(Access, Before, "list_" #id, listNames, "", parameters, void *)
-#define HARMLESS(names) ROW(Harmless, Before, "", names, "", ())
-// NOLINTEND(bugprone-macro-parentheses)
-constexpr Model kModels[] = {
-#include "runtime/abi/library_calls.def"
-};
-
-SmallVector<const Model *, 2> modelsNamed(StringRef symbol) {
-  static const auto kIndex = [] {
-    StringMap<SmallVector<const Model *, 2>> exact;
-    std::vector<std::pair<StringRef, const Model *>> prefixes;
-    for (const Model &model : kModels) {
-      for (StringRef name : split(model.names, ' ')) {
-        if (name.consume_back("*"))
-          prefixes.emplace_back(name, &model);
-        else
-          exact[name].push_back(&model);
-      }
-    }
-    return std::pair(exact, prefixes);
-  }();
-  symbol = symbol.ltrim('\1');
-  auto models = kIndex.first.lookup(symbol);
-  for (const auto &[prefix, model] : kIndex.second)
-    if (symbol.starts_with(prefix)) models.push_back(model);
-  return models;
-}
-
-bool fits(const Model &model, ArrayRef<Type *> types) {
-  return types.size() >= model.parameters.size() && all_of(zip(model.parameters, types), [](auto pair) {
+/// `types` are those of the arguments.
+bool fits(const ModelMatch &match, ArrayRef<Type *> types) {
+  const Model &model = *match.model;
+  if (model.kind == Kind::Routine && match.interface == RoutineInterface::Fortran)
+    return !types.empty() && isPointer(types.front()) &&
+           is_sorted(types, [](Type *left, Type *right) { return isPointer(left) && !isPointer(right); });
+  return types.size() >= model.parameters.size() && all_of(zip(model.parameters, types), [&](auto pair) {
            const auto [parameter, type] = pair;
-           if (parameter == Pointer) return type == PointerType::getUnqual(type->getContext());
-           return parameter == Floating ? type->isFloatingPointTy() : type->isIntegerTy(parameter);
+           if (parameter == Model::Pointer) return isPointer(type);
+           if (parameter == Model::LastPointer) return isPointer(types.back());
+           if (parameter == Model::AnyWord) return type->isIntOrPtrTy();
+           return parameter == Model::Floating ? type->isFloatingPointTy() : type->isIntegerTy(parameter);
          });
 }
 
-/// `types` are those of the arguments.
-SmallVector<const Model *, 2> modelsOf(const Function &function, ArrayRef<Type *> types) {
-  if (!function.isDeclaration()) return {};
-  auto models = modelsNamed(function.getName());
-  erase_if(models, [&](const Model *model) { return model->kind == Kind::Harmless || !fits(*model, types); });
-  return models;
+/// A returned object's address is no argument, to a model.
+SmallVector<ModelMatch, 2> modelsOf(const Function &function, ArrayRef<Type *> types) {
+  if (function.hasParamAttribute(0, Attribute::StructRet) && !types.empty()) types = types.drop_front();
+  SmallVector<ModelMatch, 2> matches(modelsNamed(function.getName()));
+  erase_if(matches, [&](const ModelMatch &match) {
+    const Kind kind = match.model->kind;
+    return kind == Kind::Harmless || (!function.isDeclaration() && kind != Kind::Inline) ||
+           !fits(match, types);
+  });
+  return matches;
+}
+
+/// The names of the C++ library and of intrinsics are reserved. Any other may be the program's own.
+bool mayBeProgramsOwn(const Function &function) {
+  return !function.isIntrinsic() && !function.getName().starts_with("_Z");
+}
+
+/// Null, once the program is linked, unless a checked file defines the function.
+Constant *ownDefinitionOf(Function &function) {
+  Module &module = *function.getParent();
+  if (!mayBeProgramsOwn(function)) return ConstantPointerNull::get(function.getType());
+  const std::string name = (function.getName().ltrim('\1') + kOwnSuffix).str();
+  Type *byte = Type::getInt8Ty(module.getContext());
+  return module.getOrInsertGlobal(name, byte, [&] {
+    return new GlobalVariable(module, byte, true, GlobalValue::ExternalWeakLinkage, nullptr, name);
+  });
+}
+
+void announceOwnDefinition(Function &function) {
+  const auto hasHook = [](const ModelMatch &match) { return match.model->kind != Kind::Harmless; };
+  if (function.isDeclarationForLinker() || function.isDiscardableIfUnused() || !mayBeProgramsOwn(function) ||
+      none_of(modelsNamed(function.getName()), hasHook))
+    return;
+  for (const StringRef suffix : {kOwnSuffix, kForwarderSuffix})
+    GlobalAlias::create(function.getName().ltrim('\1') + suffix, &function)
+        ->setVisibility(function.getVisibility());
+}
+
+/// A real number becomes the bits of a double.
+Value *asWord(IRBuilderBase &builder, Value *value) {
+  Type *type = value->getType();
+  if (type->isPointerTy()) return builder.CreatePtrToInt(value, builder.getInt64Ty());
+  if (type->isIntegerTy()) return builder.CreateSExtOrTrunc(value, builder.getInt64Ty());
+  if (!type->isFloatTy() && !type->isDoubleTy()) return builder.getInt64(0);
+  return builder.CreateBitCast(builder.CreateFPExt(value, builder.getDoubleTy()), builder.getInt64Ty());
 }
 
 Value *resultOf(IRBuilderBase &builder, CallBase &call) {
+  if (call.hasStructRetAttr()) return asWord(builder, call.getArgOperand(0));
   Value *result = call.getType()->isStructTy() ? builder.CreateExtractValue(&call, 0) : &call;
-  if (result->getType()->isPointerTy()) return builder.CreatePtrToInt(result, builder.getInt64Ty());
-  return result->getType()->isIntegerTy() ? builder.CreateSExtOrTrunc(result, builder.getInt64Ty())
-                                          : builder.getInt64(0);
+  return result->getType()->isIntOrPtrTy() ? asWord(builder, result) : builder.getInt64(0);
 }
 
 Function *declareHook(Module &module, const Model &model, ArrayRef<Value *> arguments) {
   const auto types = map_to_vector(arguments, [](Value *value) { return value->getType(); });
-  auto *type = FunctionType::get(Type::getVoidTy(module.getContext()), types, model.kind == Kind::Variadic);
+  auto *type = FunctionType::get(Type::getVoidTy(module.getContext()), types,
+                                 model.kind == Kind::Variadic || model.kind == Kind::Routine);
   auto *hook = cast<Function>(
       module.getOrInsertFunction((kRuntimePrefix + "model_" + model.hook).str(), type).getCallee());
   makeUnobtrusive(*hook);
@@ -118,9 +108,12 @@ Function *declareHook(Module &module, const Model &model, ArrayRef<Value *> argu
   return hook;
 }
 
-void addHook(CallBase &call, const Model &model) {
+/// A hook takes the program's own definition, the row's parameters and the result. That of a format then
+/// takes the other arguments. That of a routine has no parameters, and then takes what RoutineCall describes.
+void addHook(CallBase &call, const ModelMatch &match) {
+  const Model &model = *match.model;
   IRBuilder<> builder(&call);
-  if (model.when == When::After) {
+  if (model.when == Model::When::After) {
     if (call.isMustTailCall()) return;
     auto *invoke = dyn_cast<InvokeInst>(&call);
     if (invoke && !invoke->getNormalDest()->getSinglePredecessor())
@@ -128,24 +121,39 @@ void addHook(CallBase &call, const Model &model) {
     builder.SetInsertPoint(invoke ? &*invoke->getNormalDest()->getFirstInsertionPt() : call.getNextNode());
     builder.SetCurrentDebugLocation(call.getDebugLoc());
   }
-  SmallVector<Value *> arguments;
-  for (const auto [parameter, argument] : zip(model.parameters, call.args()))
-    arguments.push_back(parameter == Floating ? builder.getInt64(0) : argument.get());
-  arguments.push_back(model.when == When::After ? resultOf(builder, call) : builder.getInt64(0));
+  SmallVector<Value *> given(drop_begin(call.args(), call.hasStructRetAttr() ? 1 : 0));
+  SmallVector<Value *> arguments{ownDefinitionOf(*cast<Function>(call.getCalledOperand()))};
+  for (auto [parameter, argument] : zip(model.parameters, given)) {
+    if (parameter == Model::Floating)
+      arguments.push_back(builder.getInt64(0));
+    else if (parameter == Model::AnyWord)
+      arguments.push_back(asWord(builder, argument));
+    else
+      arguments.push_back(parameter == Model::LastPointer ? given.back() : argument);
+  }
+  arguments.push_back(model.when == Model::When::After ? resultOf(builder, call) : builder.getInt64(0));
   Function *hook = declareHook(*call.getModule(), model, arguments);
-  if (model.kind == Kind::Variadic) append_range(arguments, drop_begin(call.args(), model.parameters.size()));
+  if (model.kind == Kind::Variadic) append_range(arguments, drop_begin(given, model.parameters.size()));
+  if (model.kind == Kind::Routine) {
+    // What Fortran takes by value are the lengths of its strings.
+    if (match.interface == RoutineInterface::Fortran)
+      erase_if(given, [](Value *argument) { return !isPointer(argument->getType()); });
+    arguments.append({builder.getInt64(static_cast<unsigned>(match.interface)),
+                      builder.getInt64(match.precision), builder.getInt64(given.size())});
+    for (Value *argument : given) arguments.push_back(asWord(builder, argument));
+  }
   builder.CreateCall(hook, arguments);
 }
 
 /// The form of a variadic function that takes a va_list, or null.
 FunctionCallee listFormOf(Function &function) {
   SmallVector<Type *> types(function.getFunctionType()->params());
-  for (const Model *model : modelsOf(function, types)) {
-    if (model->kind != Kind::Variadic) continue;
+  for (const ModelMatch &match : modelsOf(function, types)) {
+    if (match.model->kind != Kind::Variadic || match.model->listNames.empty()) continue;
     types.push_back(PointerType::getUnqual(function.getContext()));
     SmallVector<StringRef> names, listNames;
-    model->names.split(names, ' ');
-    model->listNames.split(listNames, ' ');
+    match.model->names.split(names, ' ');
+    match.model->listNames.split(listNames, ' ');
     for (const auto [name, listName] : zip(names, listNames))
       if (name == function.getName().ltrim('\1'))
         return function.getParent()->getOrInsertFunction(
@@ -154,28 +162,42 @@ FunctionCallee listFormOf(Function &function) {
   return {};
 }
 
-/// One copy serves the whole program, so that pointers to it compare equal.
+/// One copy serves the whole program, so that pointers to it compare equal. If the program has its own
+/// definition, the linker takes that instead.
 Function *makeForwarder(Function &function, FunctionCallee target) {
   Module &module = *function.getParent();
-  Function *forwarder = Function::Create(function.getFunctionType(), Function::LinkOnceODRLinkage,
-                                         function.getName().ltrim('\1') + ".modelled", module);
+  Function *forwarder = Function::Create(function.getFunctionType(), Function::LinkOnceAnyLinkage,
+                                         function.getName().ltrim('\1') + kForwarderSuffix, module);
   forwarder->setComdat(module.getOrInsertComdat(forwarder->getName()));
   forwarder->setAttributes(function.getAttributes().removeFnAttributes(module.getContext()));
   forwarder->setUWTableKind(UWTableKind::Default);
   IRBuilder<> builder(BasicBlock::Create(module.getContext(), "", forwarder));
   SmallVector<Value *> arguments(make_pointer_range(forwarder->args()));
+  const auto forward = [&](FunctionCallee callee) {
+    CallInst *call = builder.CreateCall(callee, arguments);
+    call->setAttributes(forwarder->getAttributes().removeFnAttributes(module.getContext()));
+    builder.CreateRet(call->getType()->isVoidTy() ? nullptr : call);
+    return call;
+  };
   if (function.isVarArg()) {
-    arguments.push_back(builder.CreateAlloca(ArrayType::get(builder.getInt64Ty(), sizeof(va_list) / 8)));
-    builder.CreateIntrinsic(Intrinsic::vastart, builder.getPtrTy(), arguments.back());
+    Value *list = builder.CreateAlloca(ArrayType::get(builder.getInt64Ty(), sizeof(va_list) / 8));
+    // The program's own definition, in a shared library, has no form that takes a va_list.
+    auto *own = BasicBlock::Create(module.getContext(), "", forwarder);
+    auto *modelled = BasicBlock::Create(module.getContext(), "", forwarder);
+    builder.CreateCondBr(builder.CreateIsNotNull(ownDefinitionOf(function)), own, modelled);
+    builder.SetInsertPoint(own);
+    forward(&function)->setTailCallKind(CallInst::TCK_MustTail);
+    builder.SetInsertPoint(modelled);
+    builder.CreateIntrinsic(Intrinsic::vastart, builder.getPtrTy(), list);
+    arguments.push_back(list);
   }
-  CallInst *call = builder.CreateCall(target, arguments);
-  call->setAttributes(forwarder->getAttributes().removeFnAttributes(module.getContext()));
-  builder.CreateRet(call->getType()->isVoidTy() ? nullptr : call);
+  forward(target);
   return forwarder;
 }
 
 void forwardPointersTo(Function &function) {
-  if (function.hasExternalWeakLinkage() || modelsOf(function, function.getFunctionType()->params()).empty())
+  if (!function.isDeclaration() || function.hasExternalWeakLinkage() ||
+      modelsOf(function, function.getFunctionType()->params()).empty())
     return;
   const auto takesAddress = [](Use &use) {
     const auto *call = dyn_cast<CallBase>(use.getUser());
@@ -213,16 +235,18 @@ void exposeLibraryCalls(Module &module) {
   for (Function &function : module)
     if (isOptionalLibraryBody(function)) function.deleteBody();
   for (Function *function : to_vector(make_pointer_range(module))) forwardPointersTo(*function);
+  for (Function &function : module) announceOwnDefinition(function);
 }
 
 void modelLibraryCalls(Function &function, bool optsOut) {
   for (Instruction *instruction : to_vector(make_pointer_range(instructions(function)))) {
     auto *call = dyn_cast<CallBase>(instruction);
     const auto *callee = call ? dyn_cast<Function>(call->getCalledOperand()) : nullptr;
-    if (!callee || !callee->isDeclaration() || callee->isIntrinsic() || Mark::of(*call)) continue;
+    if (!callee || modelsNamed(callee->getName()).empty()) continue;
     const auto types = map_to_vector(call->args(), [](Value *argument) { return argument->getType(); });
-    for (const Model *model : modelsOf(*callee, types))
-      if (!optsOut || model->kind == Kind::Event) addHook(*call, *model);
+    for (const ModelMatch &match : modelsOf(*callee, types))
+      if (!optsOut || match.model->kind == Kind::Event || match.model->kind == Kind::Track)
+        addHook(*call, match);
   }
 }
 

@@ -53,7 +53,7 @@ int main() {
   cilk_sync;
   cilk_for (int i = 0; i < 100; i++) {
     values[i] = after_a_failed_attempt(through_scratch(round_trip(values[i])));
-    if (i < 8) std::cout << std::dec << std::setw(1) << "." << std::flush;
+    if (i < 8) std::cout << "." << std::flush;
   }
   int total = 0;
   for (int value : values) total += value;
