@@ -3,7 +3,8 @@
 // A spawn is a call to a "spawner", a function that offers its own return to thieves while it runs the child:
 //
 //   deque = __spawnsan_deque ?: __spawnsan_attach_thread();
-//   *deque->tail++ = {frame address, region, *deque->exceptions};
+//   if (deque->tail <= deque->head) __spawnsan_note_float_modes();
+//   *deque->tail++ = {frame address, region, *deque->exceptions, deque->floatModes};
 //   if (deque->tail >= deque->limit) __spawnsan_pushed();
 //   child();
 //   deque = __spawnsan_deque;
@@ -14,6 +15,7 @@
 #pragma once
 
 #include "runtime/abi/sync_region.h"
+#include "runtime/platform/floating_point.h"
 
 #include <atomic>
 #include <cstddef>
@@ -31,6 +33,7 @@ struct DequeEntry {
   const void *frameAddress;
   SyncRegion *region;
   ExceptionState exceptions;
+  platform::FloatModes floatModes;
 };
 
 struct DequeEnds {
@@ -38,6 +41,7 @@ struct DequeEnds {
   std::atomic<DequeEntry *> head;  ///< The oldest entry. Written under the deque's lock.
   std::atomic<DequeEntry *> limit; ///< The end of the storage, or null to hear of the next push.
   ExceptionState *exceptions;      ///< The owning thread's.
+  platform::FloatModes floatModes; ///< The same, as last noted.
 };
 
 /// In this mode SyncRegion::hasChildren is zero until a thief puts its Join there. Code that asks SYNCHED
@@ -56,6 +60,9 @@ extern "C" {
 
 spawnsan::scheduler::DequeEnds *__spawnsan_attach_thread() noexcept;
 void __spawnsan_pushed() noexcept;
+/// Reading the modes can take longer than a spawn. So they are noted only at a spawn that finds the deque
+/// empty, and after compiled code has changed them.
+void __spawnsan_note_float_modes() noexcept;
 /// Returns only if the continuation has not been stolen.
 void __spawnsan_pop_contested(spawnsan::SyncRegion *region) noexcept;
 /// Returns on the stack that the region began on, and perhaps on another thread.

@@ -9,6 +9,10 @@ using namespace spawnsan::scheduler;
 
 DequeEnds *__spawnsan_attach_thread() noexcept { return &Worker::attach(0).deque; }
 
+void __spawnsan_note_float_modes() noexcept {
+  if (Worker *worker = Worker::currentIfAny()) worker->deque.floatModes = platform::currentFloatModes();
+}
+
 void __spawnsan_pushed() noexcept {
   const int programsError = errno;
   Worker &worker = Worker::current();

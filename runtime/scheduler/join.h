@@ -13,7 +13,8 @@ struct Join {
   Fiber *origin;
   std::uint64_t steals = 0;
   std::atomic<std::uint64_t> unfinishedSegments = 1;
-  std::uint64_t exceptionSegment = 0; ///< Where the region's exception comes from.
+  std::uint64_t exceptionSegment = 0;               ///< Where the region's exception comes from.
+  std::atomic<platform::FloatFlags> floatFlags = 0; ///< What the finished segments have raised.
   Strand afterSync{};
   SpinLock viewsLock{};
   std::map<std::uint64_t, ViewMap<>> views{}; ///< Of the finished segments that have any.

@@ -22,6 +22,8 @@ void passJoin(void *joinIfAny) noexcept {
   worker.fiber = strand.fiber;
   worker.home = strand.fiber->home;
   *worker.deque.exceptions = strand.exceptions;
+  worker.deque.floatModes = strand.floatModes;
+  platform::setFloatEnvironment(strand.floatModes, strand.floatFlags);
   jumpTo(strand.context, passJoin, strand.passedJoin);
 }
 
@@ -46,7 +48,9 @@ void passJoin(void *joinIfAny) noexcept {
     }
     fiberPool().give(fiber);
   }
+  join.floatFlags |= platform::currentFloatFlags();
   if (--join.unfinishedSegments == 0) {
+    join.afterSync.floatFlags = join.floatFlags;
     Worker &home = *join.origin->home;
     const bool isOutermost = home.outermostJoin == &join;
     if (isOutermost) home.outermostJoin = nullptr;
@@ -77,12 +81,13 @@ Strand separateContinuation(const DequeEntry &entry, const Worker &victim, Fiber
   fresh.join = join;
   fresh.ordinal = ++join->steals;
   fresh.originOffset = (&old == join->origin ? 0 : old.originOffset) - moved;
-  return {context, entry.exceptions, &fresh};
+  return {context, entry.exceptions, entry.floatModes, /*floatFlags=*/0, &fresh};
 }
 
 [[gnu::noinline]] void suspend(Worker &worker, Strand &strand) {
   __builtin_unwind_init();
-  strand = {callerOf(__builtin_frame_address(0)), *worker.deque.exceptions, worker.fiber};
+  strand = {callerOf(__builtin_frame_address(0)), *worker.deque.exceptions, platform::currentFloatModes(),
+            platform::currentFloatFlags(), worker.fiber};
   // Hides from the optimiser that this call does not return, since the callers of this function do go on.
   void (*volatile leave)(Worker &) = runNextStrand;
   leave(worker);
@@ -91,7 +96,9 @@ Strand separateContinuation(const DequeEntry &entry, const Worker &victim, Fiber
 void endChild(Worker &worker, Join &join) { onSchedulerStack(worker, finishSegment, &join); }
 
 void waitAtSync(Worker &worker, Join &join, const Context &afterSync) {
-  join.afterSync = {afterSync, *worker.deque.exceptions, join.origin, &join};
+  join.afterSync = {
+      afterSync, *worker.deque.exceptions, platform::currentFloatModes(), /*floatFlags=*/0, join.origin,
+      &join};
   join.afterSync.context.stackPointer += worker.fiber->originOffset;
   onSchedulerStack(worker, finishSegment, &join);
 }

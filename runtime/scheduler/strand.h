@@ -1,6 +1,7 @@
 // The ways in which a worker leaves one strand and takes up another. A Schedule decides when, and which.
 #pragma once
 
+#include "runtime/platform/floating_point.h"
 #include "runtime/platform/x86_64.h"
 #include "runtime/scheduler/fiber.h"
 
@@ -10,6 +11,8 @@ namespace spawnsan::scheduler {
 struct Strand {
   Context context{};
   ExceptionState exceptions;
+  platform::FloatModes floatModes{};
+  platform::FloatFlags floatFlags = 0;
   Fiber *fiber = nullptr;
   Join *passedJoin = nullptr; ///< Set if the strand follows a sync that it had to wait at.
 };

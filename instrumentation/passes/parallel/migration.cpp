@@ -5,8 +5,10 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Support/Regex.h>
 
 namespace spawnsan {
 using namespace llvm;
@@ -65,6 +67,24 @@ void rethrowWithoutSharing(Module &module) {
   rethrow->setName(HOOK(rethrow_handled).name);
 }
 
+bool setsFloatModes(const CallInst &call) {
+  static const Regex kAssembly(platform::kSetFloatModesAssembly, Regex::IgnoreCase);
+  if (const auto *assembly = dyn_cast<InlineAsm>(call.getCalledOperand()))
+    return kAssembly.match(assembly->getAsmString());
+  return !call.isMustTailCall() &&
+         is_contained({"fesetround", "fesetenv", "feupdateenv", "feholdexcept", "fesetmode", "feenableexcept",
+                       "fedisableexcept", "llvm.set.rounding", platform::kSetFloatModesIntrinsic},
+                      call.getCalledOperand()->getName());
+}
+
+void announceFloatModes(Function &function) {
+  for (Instruction &instruction : instructions(function)) {
+    if (const auto *call = dyn_cast<CallInst>(&instruction); !call || !setsFloatModes(*call)) continue;
+    IRBuilder<> builder(instruction.getNextNode());
+    callRuntime(builder, HOOK(note_float_modes));
+  }
+}
+
 void probeLargeFrames(Function &function) {
   if (function.isDeclaration() || function.hasFnAttribute("probe-stack")) return;
   function.addFnAttr("probe-stack", "inline-asm");
@@ -77,7 +97,10 @@ void prepareForMigration(Module &module) {
   refetchThreadLocals(module);
   refetchThreadQueries(module);
   rethrowWithoutSharing(module);
-  for (Function &function : module) probeLargeFrames(function);
+  for (Function &function : module) {
+    if (!function.hasFnAttribute(Attribute::Naked)) announceFloatModes(function);
+    probeLargeFrames(function);
+  }
 }
 
 } // namespace spawnsan

@@ -79,6 +79,12 @@ void push(IRBuilder<> &builder, Value *region) {
   Value *deque = dequeOfAnyThread(builder);
   Value *frame = frameAddress(builder);
   Value *entry = loadField(builder, deque, offsetof(DequeEnds, tail));
+  IRBuilder<> first(
+      rarely(builder, builder.CreateICmpULE(entry, loadField(builder, deque, offsetof(DequeEnds, head)))));
+  callRuntime(first, HOOK(note_float_modes));
+  static_assert(sizeof(platform::FloatModes) == sizeof(void *));
+  storeField(builder, entry, offsetof(DequeEntry, floatModes),
+             loadField(builder, deque, offsetof(DequeEnds, floatModes)));
   storeField(builder, entry, offsetof(DequeEntry, frameAddress), frame);
   storeField(builder, entry, offsetof(DequeEntry, region), region);
   unchecked(builder.CreateMemCpy(offsetFrom(builder, entry, offsetof(DequeEntry, exceptions)), Align(8),
