@@ -6,6 +6,7 @@
 #include "instrumentation/passes/mark/access_marking.h"
 #include "instrumentation/passes/mark/atomic_marking.h"
 #include "instrumentation/passes/mark/call_pinning.h"
+#include "instrumentation/passes/mark/coroutines.h"
 #include "instrumentation/passes/mark/library_models.h"
 #include "instrumentation/passes/mark/lifetimes.h"
 #include "instrumentation/passes/mark/ownership.h"
@@ -32,6 +33,7 @@ void mark(Function &function, bool optsOut, const TargetLibraryInfo &library) {
   recordLinkageName(function);
   pinCalls(function, library);
   markFrameLifetimes(function);
+  markCoroutineFrames(function);
   dropMarksOfPrivateLocals(function);
   // Its locals are still born, since checked code may be handed their addresses.
   if (optsOut)
