@@ -16,13 +16,19 @@ using Locals = SmallVector<const VarDecl *>;
 /// Where the tree holds each expression that takes the address of a compound literal.
 using Literals = SmallVector<Stmt **>;
 
+bool isPartOfLiteral(const Expr &object) {
+  const auto *member = dyn_cast<MemberExpr>(object.IgnoreParens());
+  return member ? !member->isArrow() && isPartOfLiteral(*member->getBase())
+                : isa<CompoundLiteralExpr>(object.IgnoreParens());
+}
+
 bool isAddressOfLiteral(const Stmt &node) {
   const Expr *object = nullptr;
   if (const auto *address = dyn_cast<UnaryOperator>(&node); address && address->getOpcode() == UO_AddrOf)
     object = address->getSubExpr();
   if (const auto *decay = dyn_cast<CastExpr>(&node); decay && decay->getCastKind() == CK_ArrayToPointerDecay)
     object = decay->getSubExpr();
-  return object && isa<CompoundLiteralExpr>(object->IgnoreParens());
+  return object && isPartOfLiteral(*object);
 }
 
 const VarDecl *firstVariableOf(const Stmt *node) {

@@ -4,6 +4,7 @@
 #include "instrumentation/passes/ir/marks.h"
 #include "instrumentation/passes/ir/task_kind.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -101,7 +102,7 @@ void markBlockLifetimes(Function &function, const SourceFacts &facts) {
       guarded[variable->blockGuard].push_back(local);
   }
   for (CallBase *call : markersIn(function, Marker::BlockLiteral)) {
-    if (auto *literal = dyn_cast<AllocaInst>(call->getArgOperand(1)->stripPointerCasts());
+    if (auto *literal = dyn_cast<AllocaInst>(getUnderlyingObject(call->getArgOperand(1)));
         literal && literal->isStaticAlloca() && !isBorn(*literal))
       guarded[declarationOf(*cast<AllocaInst>(call->getArgOperand(0)))].push_back(literal);
     call->eraseFromParent();
