@@ -2,25 +2,14 @@
 #include "runtime/abi/openmp_hooks.h"
 #include "runtime/openmp/team.h"
 
+#include <llvm/Frontend/OpenMP/OMPConstants.h>
+
 using namespace spawnsan;
 using namespace spawnsan::openmp;
 
 namespace {
 
-/// libomp's sched_type.
-enum ScheduleCode : std::int32_t {
-  kStaticChunked = 33,
-  kStatic = 34,
-  kRuntime = 37,
-  kStaticInVectors = 45, ///< One chunk for each member, a multiple of the given size.
-  kRuntimeInVectors = 47,
-  kOrderedOffset = 32,
-  kFirstOrdered = 65,
-  kLastOrdered = 71,
-  kDistributeChunked = 91,
-  kDistribute = 92,
-  kModifiers = 3 << 29,
-};
+using Code = llvm::omp::OMPScheduleType;
 
 /// Clang normalises every loop to a step of one.
 template <class Index> std::uint64_t countOf(Index lower, Index upper) {
@@ -29,26 +18,27 @@ template <class Index> std::uint64_t countOf(Index lower, Index upper) {
 
 void beginLoop(Member &member, std::int32_t code, std::uint64_t iterations, std::int64_t givenChunk,
                bool isSections) {
-  code &= ~kModifiers;
-  const bool isOrdered = code >= kFirstOrdered && code <= kLastOrdered;
-  if (isOrdered) code -= kOrderedOffset;
+  const auto algorithm = static_cast<Code>(code & ~static_cast<std::int32_t>(Code::ModifierMask));
+  // The codes of `distribute` have the bit of `ordered` too.
+  const bool isOrdered = (code & static_cast<std::int32_t>(Code::ModifierOrdered)) != 0 &&
+                         algorithm < Code::BaseDistributeChunked;
   const unsigned members = member.team.size();
   std::uint64_t chunk = std::max<std::int64_t>(givenChunk, 1);
   Lane lane;
-  switch (code) {
-  case kStatic:
-  case kDistribute:
+  switch (algorithm) {
+  case Code::BaseStatic:
+  case Code::BaseDistribute:
     chunk = 0;
     [[fallthrough]];
-  case kStaticChunked:
-  case kDistributeChunked:
+  case Code::BaseStaticChunked:
+  case Code::BaseDistributeChunked:
     if (!isSections) lane = {iterations, chunk};
     break;
-  case kStaticInVectors:
+  case Code::BaseStaticBalancedChunked: // One chunk for each member, a multiple of the given size.
     chunk *= (iterations / members / chunk) + 1;
     break;
-  case kRuntime:
-  case kRuntimeInVectors: {
+  case Code::BaseRuntime:
+  case Code::BaseRuntimeSimd: {
     const Schedule schedule = member.task.settings.schedule;
     chunk = std::max(schedule.chunk, schedule.kind == Schedule::Static ? 0 : 1);
     break;
