@@ -153,8 +153,8 @@ void __spawnsan_witness_use_thread() noexcept {
 }
 
 void *__spawnsan_reducer_view(void *reducer, std::size_t size, std::size_t alignment,
-                              __cilk_identity_fn identity, __cilk_reduce_fn reduce) noexcept {
-  if (!run) return SPAWNSAN_REAL(__spawnsan_reducer_view)(reducer, size, alignment, identity, reduce);
+                              __cilk_identity_fn identity, __cilk_reduce_fn reduce, int use) noexcept {
+  if (!run) return SPAWNSAN_REAL(__spawnsan_reducer_view)(reducer, size, alignment, identity, reduce, use);
   ++run->task()->depthInReducers;
   void *view = Worker::current().fiber->views.viewOf(reducer, {size, alignment, identity, reduce});
   --run->task()->depthInReducers;

@@ -25,13 +25,15 @@ bool isViewCall(const Stmt *node) {
   return callee && callee->getIdentifier() && callee->getName() == kViewFunction;
 }
 
-Expr *ReducerCalls::view(Expr *reducer, FunctionDecl *identity, FunctionDecl *reduce) {
+Expr *ReducerCalls::view(Expr *reducer, FunctionDecl *identity, FunctionDecl *reduce,
+                         __spawnsan_view_use use) {
   const SourceLocation at = reducer->getBeginLoc();
   const QualType type = reducer->getType();
   const QualType pointer = context_.getPointerType(type);
-  Expr *view = call(kViewFunction, {addressOf(reducer), sizeOf(type, at),
-                                    builder_.unsigned64(context_.getTypeAlignInChars(type).getQuantity(), at),
-                                    pointerTo(identity, at), pointerTo(reduce, at)});
+  Expr *view =
+      call(kViewFunction, {addressOf(reducer), sizeOf(type, at),
+                           builder_.unsigned64(context_.getTypeAlignInChars(type).getQuantity(), at),
+                           pointerTo(identity, at), pointerTo(reduce, at), builder_.integer(use, at)});
   // An instantiation can share this node's parent with its template. The next one drops implicit casts.
   Expr *typed =
       CStyleCastExpr::Create(context_, pointer, VK_PRValue, CK_BitCast, view, nullptr, {},

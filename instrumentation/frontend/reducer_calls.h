@@ -2,6 +2,7 @@
 #pragma once
 
 #include "instrumentation/frontend/ast_builder.h"
+#include "runtime/include/spawnsan/reducer_abi.h"
 
 namespace spawnsan {
 
@@ -15,7 +16,8 @@ public:
   explicit ReducerCalls(AstBuilder &builder) : builder_(builder), context_(builder.context()) {}
 
   /// An lvalue of the reducer's type.
-  clang::Expr *view(clang::Expr *reducer, clang::FunctionDecl *identity, clang::FunctionDecl *reduce);
+  clang::Expr *view(clang::Expr *reducer, clang::FunctionDecl *identity, clang::FunctionDecl *reduce,
+                    __spawnsan_view_use use);
 
   clang::Expr *begin(clang::Expr *pointer, clang::Expr *size);
   clang::Expr *end(clang::Expr *pointer, clang::Expr *size);

@@ -3,6 +3,7 @@
 #include "instrumentation/frontend/reducer_calls.h"
 #include "instrumentation/frontend/reducer_lifetimes.h"
 #include "instrumentation/frontend/reducer_rules.h"
+#include "instrumentation/frontend/reducer_uses.h"
 
 #include <clang/AST/ASTLambda.h>
 #include <clang/Sema/Sema.h>
@@ -76,6 +77,8 @@ public:
       rewriteInitialisers(*constructor);
     else if (constructor)
       rewriteIfSynthesised(*constructor);
+    uses_ = findViewUses(function_.getBody(),
+                         [&](Expr &expression) { return callbacksIfReducer(expression) != nullptr; });
     rewriteChildren(function_.getBody(), Wanted::View);
     lifetimes_.addPrologue();
     if (!lifetimes_.hasGuards()) return;
@@ -140,7 +143,7 @@ private:
     rewriteImplicitParts(slot, wanted);
     if (auto *name = dyn_cast<DeclRefExpr>(slot)) slot = withoutFolding(name);
     if (expression && !inDefault_) slot = lifetimes_.announced(cast<Expr>(slot));
-    if (callbacks) slot = viewOf(cast<Expr>(slot), *callbacks);
+    if (callbacks) slot = viewOf(cast<Expr>(slot), *callbacks, uses_.lookup(expression));
   }
 
   void rewriteChildren(Stmt *parent, Wanted wanted) {
@@ -257,7 +260,7 @@ private:
     return false;
   }
 
-  Expr *viewOf(Expr *reducer, const CallExpr &callbacks) {
+  Expr *viewOf(Expr *reducer, const CallExpr &callbacks, __spawnsan_view_use use) {
     if (reducer->getType()->isIncompleteType() || !reducer->getType()->isConstantSizeType()) {
       owner_.diagnostics_.error(reducer->getExprLoc(), "the size of this reducer's view is not known here");
       return reducer;
@@ -265,7 +268,7 @@ private:
     FunctionDecl *identity = functionIn(callbacks.getArg(0));
     FunctionDecl *reduce = functionIn(callbacks.getArg(1));
     ++viewCount_;
-    return identity && reduce ? calls_.view(reducer, identity, reduce) : reducer;
+    return identity && reduce ? calls_.view(reducer, identity, reduce, useUnder(*reduce, use)) : reducer;
   }
 
   FunctionDecl *functionIn(const Expr *callback) {
@@ -291,6 +294,7 @@ private:
   FunctionDecl &function_;
   ReducerCalls calls_;
   ReducerLifetimes lifetimes_;
+  ViewUses uses_;
   unsigned viewCount_ = 0;
   bool inInitialisers_ = false;
   bool inDefault_ = false; ///< Other uses share these nodes, so only a change that can be repeated is safe.

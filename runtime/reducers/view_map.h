@@ -24,13 +24,27 @@ struct Monoid {
 };
 
 struct MallocViews {
+  /// What is kept beside each view.
+  struct Notes {};
+
   static void *allocate(std::size_t alignment, std::size_t size) { return memalign(alignment, size); }
   static void deallocate(void *view) { std::free(view); }
+  /// `leftNotes` is null if the left view is the reducer itself, and is not valid after the callback.
+  static void reduce(__cilk_reduce_fn callback, void *left, Notes * /*leftNotes*/, void *right,
+                     Notes /*rightNotes*/) {
+    callback(left, right);
+  }
 };
 
 /// A callback may use reducers and spawn, so no iterator is held across one.
 template <class Memory = MallocViews> class ViewMap {
 public:
+  struct View {
+    void *storage;
+    __cilk_reduce_fn reduce;
+    [[no_unique_address]] typename Memory::Notes notes{};
+  };
+
   /// The map of the serially first strand, where every reducer is its own view.
   static ViewMap leftmost() {
     ViewMap map;
@@ -45,6 +59,12 @@ public:
   [[nodiscard]] void *find(void *reducer) const {
     if (const auto found = views_.find(keyOf(reducer)); found != views_.end()) return found->second.storage;
     return isHomeOf(reducer) ? reducer : nullptr;
+  }
+
+  /// The same, but also null where the reducer is its own view.
+  View *findMade(const void *reducer) {
+    const auto found = views_.find(keyOf(reducer));
+    return found != views_.end() ? &found->second : nullptr;
   }
 
   /// Makes the view on first use.
@@ -77,7 +97,7 @@ public:
         return hadViews;
       }
       const auto node = views_.extract(next);
-      reduceInto(reinterpret_cast<void *>(node.key()), node.mapped());
+      reduceInto(reinterpret_cast<void *>(node.key()), nullptr, node.mapped());
     }
   }
 
@@ -87,8 +107,11 @@ public:
     right.homes_.clear();
     while (!right.views_.empty()) {
       auto node = right.views_.extract(right.views_.begin());
-      if (void *left = find(reinterpret_cast<void *>(node.key())))
-        reduceInto(left, node.mapped());
+      void *const reducer = reinterpret_cast<void *>(node.key());
+      if (View *left = findMade(reducer))
+        reduceInto(left->storage, &left->notes, node.mapped());
+      else if (isHomeOf(reducer))
+        reduceInto(reducer, nullptr, node.mapped());
       else
         views_.insert(std::move(node));
     }
@@ -97,15 +120,10 @@ public:
 private:
   using Key = std::uintptr_t;
 
-  struct View {
-    void *storage;
-    __cilk_reduce_fn reduce;
-  };
-
   static Key keyOf(const void *address) { return reinterpret_cast<Key>(address); }
 
-  static void reduceInto(void *left, View right) {
-    right.reduce(left, right.storage);
+  static void reduceInto(void *left, typename Memory::Notes *leftNotes, View right) {
+    Memory::reduce(right.reduce, left, leftNotes, right.storage, right.notes);
     Memory::deallocate(right.storage);
   }
 

@@ -5,7 +5,7 @@
 using spawnsan::scheduler::Worker;
 
 void *__spawnsan_reducer_view(void *reducer, std::size_t size, std::size_t alignment,
-                              __cilk_identity_fn identity, __cilk_reduce_fn reduce) noexcept {
+                              __cilk_identity_fn identity, __cilk_reduce_fn reduce, int /*use*/) noexcept {
   const Worker *worker = Worker::currentIfAny();
   return worker ? worker->fiber->views.viewOf(reducer, {size, alignment, identity, reduce}) : reducer;
 }

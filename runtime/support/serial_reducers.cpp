@@ -4,7 +4,8 @@
 #include <cstddef>
 
 void *__spawnsan_reducer_view(void *reducer, std::size_t /*size*/, std::size_t /*alignment*/,
-                              __cilk_identity_fn /*identity*/, __cilk_reduce_fn /*reduce*/) noexcept {
+                              __cilk_identity_fn /*identity*/, __cilk_reduce_fn /*reduce*/,
+                              int /*use*/) noexcept {
   return reducer;
 }
 

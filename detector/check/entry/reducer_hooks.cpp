@@ -4,9 +4,11 @@
 using namespace spawnsan;
 
 void *__spawnsan_reducer_view(void *reducer, std::size_t size, std::size_t alignment,
-                              __cilk_identity_fn identity, __cilk_reduce_fn reduce) noexcept {
+                              __cilk_identity_fn identity, __cilk_reduce_fn reduce, int use) noexcept {
   Checker *checker = activeChecker;
-  return checker ? checker->views.viewOf(reducer, {size, alignment, identity, reduce}) : reducer;
+  return checker ? checker->views.viewOf(reducer, {size, alignment, identity, reduce},
+                                         static_cast<__spawnsan_view_use>(use))
+                 : reducer;
 }
 
 void __spawnsan_reducers_begin(void *start, std::size_t size) noexcept {

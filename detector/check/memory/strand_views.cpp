@@ -19,6 +19,12 @@ void CheckedViewMemory::deallocate(void *view) {
   if (checker) checker->detector.enableChecking();
 }
 
+void CheckedViewMemory::reduce(__cilk_reduce_fn callback, void *left, Notes *leftNotes, void *right,
+                               Notes rightNotes) {
+  if (leftNotes) leftNotes->takeIn(rightNotes);
+  rightNotes.reduce(callback, left, right);
+}
+
 /// Until a strand other than the leftmost needs a map, the bags alone say where the leftmost one ended.
 bool StrandViews::isPastLeftmost() {
   if (any()) return true;
@@ -80,11 +86,26 @@ void StrandViews::sync() {
   if (!any()) viewed_.clear();
 }
 
-void *StrandViews::viewOf(void *reducer, const Monoid &monoid) {
+void *StrandViews::viewOf(void *reducer, const Monoid &monoid, __spawnsan_view_use use) {
   if (!isPastLeftmost()) return reducer;
-  if (void *view = running_.find(reducer)) return view;
-  viewed_.insert(addressOf(reducer));
-  return running_.viewOf(reducer, monoid);
+  Map::View *view = running_.findMade(reducer);
+  if (!view) {
+    if (running_.isHomeOf(reducer)) return reducer;
+    viewed_.insert(addressOf(reducer));
+    const void *storage = running_.viewOf(reducer, monoid);
+    view = running_.findMade(reducer);
+    view->notes = ScalarView(storage, monoid.size);
+  }
+  if (use == __SPAWNSAN_VIEW_COPY && othersHoldPartOf(reducer, view->notes)) view->notes.reportCopy();
+  view->notes.noteUse(use);
+  return view->storage;
+}
+
+bool StrandViews::othersHoldPartOf(void *reducer, const ScalarView &own) const {
+  return std::ranges::any_of(waiting_, [&](const Waiting &earlier) {
+    const void *view = earlier.views.find(reducer);
+    return view && own.lacks(view);
+  });
 }
 
 void StrandViews::begin(void *start, std::size_t size) {

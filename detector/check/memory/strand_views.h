@@ -1,6 +1,7 @@
 // The reducer views of a checked run, in which every continuation gets its own as if it had been stolen.
 #pragma once
 
+#include "detector/check/memory/scalar_views.h"
 #include "detector/core/detector.h"
 #include "runtime/reducers/view_map.h"
 
@@ -10,8 +11,11 @@ namespace spawnsan {
 
 /// Through the allocator model, so that a view is ordinary memory to the detector.
 struct CheckedViewMemory {
+  using Notes = ScalarView;
+
   static void *allocate(std::size_t alignment, std::size_t size);
   static void deallocate(void *view);
+  static void reduce(__cilk_reduce_fn callback, void *left, Notes *leftNotes, void *right, Notes rightNotes);
 };
 
 class StrandViews {
@@ -35,7 +39,7 @@ public:
     return !reducingAt_.empty() && isReducingAfter(conflict.first);
   }
 
-  void *viewOf(void *reducer, const Monoid &monoid);
+  void *viewOf(void *reducer, const Monoid &monoid, __spawnsan_view_use use);
   void begin(void *start, std::size_t size);
   /// Returns false if a finished child still had a view, which a parallel run would reduce too late.
   bool end(void *start, std::size_t size);
@@ -52,6 +56,7 @@ private:
   };
 
   bool isPastLeftmost();
+  [[nodiscard]] bool othersHoldPartOf(void *reducer, const ScalarView &own) const;
   bool endViewed(void *start, std::size_t size);
   void reduceEarly(std::size_t depth);
   [[nodiscard]] bool isReducingAfter(Handle access) const;

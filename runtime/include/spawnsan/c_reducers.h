@@ -33,7 +33,7 @@ static __inline__ void __spawnsan_c_reduce(void *left, void *right) {
 static __inline__ void *__spawnsan_c_view(__cilkrts_hyperobject_base *reducer, size_t size,
                                           size_t alignment) {
   __cilkrts_hyperobject_base *view = (__cilkrts_hyperobject_base *)__spawnsan_reducer_view(
-      reducer, size, alignment, __spawnsan_c_identity, __spawnsan_c_reduce);
+      reducer, size, alignment, __spawnsan_c_identity, __spawnsan_c_reduce, __SPAWNSAN_VIEW_READ);
   if (view != reducer && !view->__reducer) {
     *view = *reducer;
     view->__reducer = reducer;

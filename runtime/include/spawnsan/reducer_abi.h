@@ -10,9 +10,18 @@ extern "C" {
 typedef void (*__cilk_identity_fn)(void *view);
 typedef void (*__cilk_reduce_fn)(void *left, void *right);
 
+/* What the program does with a scalar view. Only checking heeds it. */
+enum __spawnsan_view_use {
+  __SPAWNSAN_VIEW_READ,         /* Or anything else. */
+  __SPAWNSAN_VIEW_UPDATE,       /* As in `view += 1`. */
+  __SPAWNSAN_VIEW_COPY,         /* Its value is stored elsewhere, or printed. */
+  __SPAWNSAN_VIEW_WRITE,        /* As in `view = 0`. */
+  __SPAWNSAN_VIEW_WRITE_OR_HOLD /* The same, with a callback that is out of sight, and may be a holder's. */
+};
+
 /* The running strand's view of the reducer at `reducer`, whose own storage is the leftmost view. */
 void *__spawnsan_reducer_view(void *reducer, __SIZE_TYPE__ size, __SIZE_TYPE__ alignment,
-                              __cilk_identity_fn identity, __cilk_reduce_fn reduce)
+                              __cilk_identity_fn identity, __cilk_reduce_fn reduce, int use)
     __attribute__((__nothrow__));
 
 /* The running strand has made the reducers in these bytes, or is about to destroy them. Either may be

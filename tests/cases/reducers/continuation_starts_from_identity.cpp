@@ -9,7 +9,7 @@ int main() {
   cilk::opadd_reducer<int> sum = 5;
   int child;
   cilk_spawn { child = sum++; }
-  const int continuation = sum;
+  const int continuation = *&sum; // Read by name, it would be reported.
   sum += 2;
   cilk_sync;
   const int after = sum;
