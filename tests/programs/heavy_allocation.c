@@ -38,6 +38,7 @@ static void counted(size_t size) {
 static void mapped(size_t size) {
   char *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   pages[0] = 1;
+  count++;
   munmap(pages, size);
 }
 

@@ -109,7 +109,7 @@ std::size_t wholePages(std::size_t bytes) {
 
 void maps(long start, std::size_t bytes, bool replaces) {
   if (as<void>(start) == MAP_FAILED) return;
-  takesAddresses(as<void>(start), wholePages(bytes));
+  takesAddresses(as<void>(start), wholePages(bytes), !replaces);
   if (replaces)
     writesBytes(as<void>(start), wholePages(bytes));
   else
@@ -124,7 +124,7 @@ void remaps(const char *start, std::size_t bytes, long moved, std::size_t newByt
   const std::size_t kept = (flags & MREMAP_MAYMOVE) != 0 ? 0 : std::min(bytes, newBytes);
   writesBytes(start + kept, bytes - kept);
   const std::size_t old = as<char>(moved) == start ? std::min(bytes, newBytes) : 0;
-  takesAddresses(as<void>(moved), newBytes);
+  takesAddresses(as<void>(moved), newBytes, old == 0 && (flags & MREMAP_FIXED) == 0);
   if ((flags & MREMAP_DONTUNMAP) == 0) unmaps(start + old, bytes - old);
   activeChecker->detector.birth(moved + old, newBytes - old);
 }

@@ -72,7 +72,7 @@ void retire(Checker &checker, void *block) {
   const std::size_t size = known ? known->size : usableSize;
   endContents(checker, block, size);
   // Found first, since the free is itself a write, and may be under a lock.
-  const bool mayBePublished = !known || heap.mayBePublished(*known);
+  const bool mayBePublished = !known || heap.hasPublishedSince(known->publicationsBefore);
   checker.detector.write(start, size, checker.caller());
   checker.quarantine.add({start, usableSize, known ? known->allocation : kNobody,
                           checker.detector.isCheckingEnabled() ? checker.caller() : kNobody, mayBePublished});

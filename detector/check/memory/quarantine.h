@@ -22,7 +22,7 @@ public:
   /// For when no spawn is outstanding.
   void releaseAll() {
     if (!freed_.recent.empty()) releaseBlocks();
-    if (!freed_.unmapped.empty()) unmapped_.releaseAll();
+    if (!freed_.unmapped.empty() || !freed_.mapped.empty()) unmapped_.releaseAll();
   }
 
   /// The address space of the blocks that a parallel access may still meet.

@@ -6,6 +6,18 @@
 #include <sys/mman.h>
 
 namespace spawnsan {
+namespace {
+
+/// Forgets the mapping. Says whether it was a strand's temporary, by the argument in quarantine.h.
+bool endsTemporary(Detector &detector, std::uintptr_t start, std::size_t size, Handle death) {
+  const auto known = detector.heap().freed().mapped.extract(start);
+  if (!known) return false;
+  const NewMapping &mapping = known.mapped();
+  return size <= mapping.size && !detector.heap().hasPublishedSince(mapping.publicationsBefore) &&
+         detector.snapshotBags().shareBag(mapping.allocation, death);
+}
+
+} // namespace
 
 bool UnmappedRanges::add(std::uintptr_t start, std::size_t size, Handle death) {
   constexpr std::size_t kSweepInterval = std::size_t{32} << 20;
@@ -17,6 +29,11 @@ bool UnmappedRanges::add(std::uintptr_t start, std::size_t size, Handle death) {
   ranges_[start + size] = {start, death};
   bytesSinceSweep_ += size;
   return true;
+}
+
+void UnmappedRanges::releaseAll() {
+  release(0, ~std::size_t{0});
+  detector_.heap().freed().mapped.clear();
 }
 
 void UnmappedRanges::erase(std::uintptr_t start, std::size_t size, bool unmaps) {
@@ -59,10 +76,11 @@ void unmaps(const void *start, std::size_t bytes) {
   Checker &checker = *activeChecker;
   Detector &detector = checker.detector;
   if (detector.isIdle() || bytes == 0) return;
+  const bool wasTemporary = endsTemporary(detector, addressOf(start), bytes, checker.caller());
   detector.write(addressOf(start), bytes, checker.caller());
   UnmappedRanges &ranges = checker.quarantine.unmapped();
   ranges.forget(addressOf(start), bytes);
-  if (detector.isCheckingEnabled() && !ranges.add(addressOf(start), bytes, checker.caller()))
+  if (!wasTemporary && detector.isCheckingEnabled() && !ranges.add(addressOf(start), bytes, checker.caller()))
     checker.reporter->cannotVouch("addresses that parallel code unmapped could not be held back from reuse; "
                                   "raise vm.max_map_count or 'ulimit -v'");
 }
@@ -71,8 +89,12 @@ void asksForAddresses(const void *start, std::size_t bytes) {
   if (start) activeChecker->quarantine.unmapped().release(addressOf(start), bytes);
 }
 
-void takesAddresses(const void *start, std::size_t bytes) {
-  activeChecker->quarantine.unmapped().forget(addressOf(start), bytes);
+void takesAddresses(const void *start, std::size_t bytes, bool areNew) {
+  Checker &checker = *activeChecker;
+  if (checker.detector.isIdle()) return;
+  checker.quarantine.unmapped().forget(addressOf(start), bytes);
+  HeapBlocks &heap = checker.detector.heap();
+  if (areNew) heap.freed().mapped[addressOf(start)] = {bytes, checker.caller(), heap.publications()};
 }
 
 } // namespace spawnsan

@@ -17,7 +17,7 @@ public:
   void release(std::uintptr_t start, std::size_t size) { erase(start, size, /*unmaps=*/true); }
   /// The program has mapped or unmapped them, and with that removed what stood in.
   void forget(std::uintptr_t start, std::size_t size) { erase(start, size, /*unmaps=*/false); }
-  void releaseAll() { release(0, ~std::size_t{0}); }
+  void releaseAll();
 
 private:
   void erase(std::uintptr_t start, std::size_t size, bool unmaps);
@@ -31,6 +31,7 @@ private:
 // For the models of library_calls.def. Sizes are in whole pages.
 void unmaps(const void *start, std::size_t bytes);
 void asksForAddresses(const void *start, std::size_t bytes);
-void takesAddresses(const void *start, std::size_t bytes);
+/// `areNew` unless the program had these addresses before.
+void takesAddresses(const void *start, std::size_t bytes, bool areNew);
 
 } // namespace spawnsan

@@ -25,10 +25,18 @@ struct UnmappedRange {
   bool isCollapsed = false; ///< Its history is kept for the range as a whole.
 };
 
+/// One that parallel code made, and has not unmapped yet.
+struct NewMapping {
+  std::size_t size;
+  Handle allocation;
+  std::uint32_t publicationsBefore;
+};
+
 struct FreedBlocks {
   std::vector<FreedBlock> recent;                   ///< Oldest first.
   std::vector<FreedBlock> kept;                     ///< By address.
   std::map<std::uintptr_t, UnmappedRange> unmapped; ///< Disjoint, by their ends.
+  std::map<std::uintptr_t, NewMapping> mapped;      ///< By their starts.
 
   template <class Visit> void forEachHandle(Visit &&visit) {
     const auto visitEach = [&](auto &blocks) {
@@ -40,6 +48,7 @@ struct FreedBlocks {
     visitEach(recent);
     visitEach(kept);
     for (auto &entry : unmapped) visit(entry.second.death);
+    for (auto &entry : mapped) visit(entry.second.allocation);
   }
 };
 

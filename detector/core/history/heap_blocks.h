@@ -81,8 +81,9 @@ public:
     if (publications_ != kCountless) ++publications_;
     ++stretch_;
   }
-  [[nodiscard]] bool mayBePublished(const HeapBlock &block) const {
-    return block.publicationsBefore != publications_ || publications_ == kCountless;
+  [[nodiscard]] std::uint32_t publications() const { return publications_; }
+  [[nodiscard]] bool hasPublishedSince(std::uint32_t publicationsBefore) const {
+    return publicationsBefore != publications_ || publications_ == kCountless;
   }
 
   void switchStrands() { ++stretch_; }
