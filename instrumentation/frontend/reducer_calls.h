@@ -2,7 +2,7 @@
 #pragma once
 
 #include "instrumentation/frontend/ast_builder.h"
-#include "runtime/include/spawnsan/reducer_abi.h"
+#include "runtime/abi/reducers.h"
 
 namespace spawnsan {
 

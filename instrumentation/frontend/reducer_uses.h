@@ -2,7 +2,7 @@
 // reducer's value, which does no harm while what is read from it only goes back into it.
 #pragma once
 
-#include "runtime/include/spawnsan/reducer_abi.h"
+#include "runtime/abi/reducers.h"
 
 #include <clang/AST/Expr.h>
 #include <llvm/ADT/DenseMap.h>
