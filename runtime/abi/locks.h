@@ -33,7 +33,7 @@
 
 #define SPAWNSAN_LOCK_NAME(name, ...) #name " "
 #define SPAWNSAN_LOCK_LEFT_OUT(name)
-/// Those that acquire, as one list of names for library_calls.def.
+/// Those that acquire, as one list of names for models/synchronisation.def.
 #define SPAWNSAN_LIBC_LOCK_TAKERS SPAWNSAN_LIBC_LOCKS(SPAWNSAN_LOCK_NAME, SPAWNSAN_LOCK_LEFT_OUT)
 
 namespace spawnsan {

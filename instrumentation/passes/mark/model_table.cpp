@@ -1,6 +1,7 @@
 #include "instrumentation/passes/mark/model_table.h"
 
 #include "runtime/abi/library_types.h"
+#include "runtime/abi/locks.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
