@@ -1,5 +1,6 @@
 #include "detector/core/collector.h"
 
+#include <cassert>
 #include <stdexcept>
 
 namespace spawnsan {
@@ -37,7 +38,10 @@ BagSnapshot Collector::snapshotBags() const {
 std::size_t Collector::mark() {
   const HotState &state = roots_.state;
   newIds_.assign(state.header.nextRecord, 0);
-  const auto keep = [&](Handle handle) { newIds_[recordOf(handle)] = 1; };
+  const auto keep = [&](Handle handle) {
+    assert(recordOf(handle) < state.header.nextRecord);
+    newIds_[recordOf(handle)] = 1;
+  };
 
   const BagSnapshot bags = snapshotBags();
   const auto keepIfItCanRace = [&](Handle handle) {
@@ -85,6 +89,7 @@ void Collector::renumber() {
   // Between two boundaries lie at most one S-bag and one P-bag. A caller always comes before its callee.
   RecordId begin = kFirstRecord;
   for (RecordId *boundary : boundaries()) {
+    assert(begin <= *boundary && *boundary <= oldEnd);
     moveBag(begin, *boundary, false);
     moveBag(begin, *boundary, true);
     begin = std::exchange(*boundary, static_cast<RecordId>(survivors_.size()));
@@ -110,6 +115,7 @@ void Collector::moveBag(RecordId begin, RecordId end, bool parallel) {
   for (RecordId id = begin; id < end; ++id) {
     if (newIds_[id] == 0 || (roots_.state.parallel[id] != 0) != parallel) continue;
     Record record = roots_.state.records[id];
+    assert(recordOf(record.caller) < id);
     record.caller = renumbered(record.caller);
     if (foldsRecursion_) record = folded(record, bagBegin);
 
@@ -120,6 +126,7 @@ void Collector::moveBag(RecordId begin, RecordId end, bool parallel) {
       known = {record, static_cast<RecordId>(survivors_.size())};
       survivors_.push_back(record);
     }
+    assert(known.id >= bagBegin && survivors_[known.id] == record);
     newIds_[id] = known.id;
   }
   survivorIsParallel_.resize(survivors_.size(), parallel ? 1 : 0);
@@ -147,12 +154,18 @@ void Collector::rewriteRoots() {
   roots_.lasting.forEachHandle(rewrite);
   if (Reachability *tasks = roots_.lists.reachability()) tasks->forEachHandle(rewrite);
   roots_.lists.compact([&](Handle handle) { return renumbered(handle); });
+  [[maybe_unused]] const auto staysInItsBag = [&](Handle handle) {
+    const RecordId id = newIds_[recordOf(handle)];
+    return id != 0 && survivorIsParallel_[id] == state.parallel[recordOf(handle)];
+  };
   roots_.shadow.forEachCell([&](std::span<Cell> cells) {
     for (Cell &cell : cells) {
-      if (cell.writer == kListed)
+      if (cell.writer == kListed) {
         cell = roots_.lists.relocated(cell);
-      else if (cell.writer != kElsewhere && cell != kFresh)
+      } else if (cell.writer != kElsewhere && cell != kFresh) {
+        assert(staysInItsBag(cell.writer) && staysInItsBag(cell.reader));
         cell = {renumbered(cell.writer), renumbered(cell.reader)};
+      }
     }
   });
 

@@ -1,5 +1,7 @@
 #include "detector/core/detector.h"
 
+#include <cassert>
+
 namespace spawnsan {
 namespace {
 
@@ -113,6 +115,8 @@ Cell Detector::check(Cell history, std::uintptr_t address, std::size_t size, Han
     if (!lasting_.empty()) lasting_.check(address, size, handle, kWrites);
     return lists_.access(history, address, size, entry, watched);
   }
+  assert(history.writer >= kNobody && history.reader >= kNobody &&
+         recordOf(handle) < state_->header.nextRecord);
   const bool readerIsParallel = state_->isParallel(history.reader);
   bool isSetAside = false;
   if (state_->isParallel(history.writer)) [[unlikely]]
@@ -123,8 +127,10 @@ Cell Detector::check(Cell history, std::uintptr_t address, std::size_t size, Han
     if (lists_.size() > listLimit_) state_->header.recordLimit = 0;
     return lists_.addSetAside(history, address, entry);
   }
-  if (kWrites) return {handle, history.reader};
-  return {history.writer, readerIsParallel ? history.reader : handle};
+  const Cell next = kWrites ? Cell{handle, history.reader}
+                            : Cell{history.writer, readerIsParallel ? history.reader : handle};
+  assert(next == afterAccess(*state_, history, handle, kWrites).value_or(next));
+  return next;
 }
 
 bool Detector::needsRefining(Cell history, bool writes) const {
