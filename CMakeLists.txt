@@ -47,7 +47,8 @@ find_package(LLVM ${SPAWNSAN_LLVM}.1 REQUIRED CONFIG HINTS /usr/lib/llvm-${SPAWN
 find_package(nlohmann_json 3.11 REQUIRED)
 
 foreach(part instrumentation/frontend instrumentation/passes instrumentation/driver detector/core detector/report
-             detector/check detector/span detector/witness detector/cli runtime instrumentation/package)
+             detector/process/channel detector/check detector/span detector/witness detector/cli runtime
+             instrumentation/package)
   add_subdirectory(${part})
 endforeach()
 

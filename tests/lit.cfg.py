@@ -2,6 +2,7 @@
 # those of tests/support. Files under a directory named Inputs are not tests.
 import os
 import resource
+import subprocess
 from pathlib import Path
 
 import lit.formats
@@ -14,7 +15,7 @@ config.test_format = lit.formats.ShTest(execute_external=True)
 config.test_source_root = str(tests)
 config.test_exec_root = str(build / "tests")
 config.suffixes = [".c", ".cpp", ".cilk", ".ll", ".test"]
-config.excludes = ["Inputs", "core", "oracle", "report", "span", "support", "torus"]
+config.excludes = ["Inputs", "channel", "core", "oracle", "report", "span", "support", "torus"]
 
 config.environment["PATH"] = os.pathsep.join(
     [str(build / "bin"), str(tests / "support"), config.llvm_tools_dir, config.environment["PATH"]]
@@ -29,6 +30,11 @@ config.substitutions += [
 # .ci/run fetches it.
 if (build / "sarif-schema.json").exists():
     config.available_features.add("sarif-schema")
+
+if os.geteuid() == 0:
+    config.available_features.add("root")
+if subprocess.run(["unshare", "-rnpf", "--mount-proc", "true"], capture_output=True).returncode == 0:
+    config.available_features.add("namespaces")
 
 # A runaway compiler or program must fail its own test, and not take the machine with it.
 resource.setrlimit(resource.RLIMIT_CPU, (180, resource.getrlimit(resource.RLIMIT_CPU)[1]))

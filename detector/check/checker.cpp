@@ -3,35 +3,18 @@
 #include "detector/check/bystander.h"
 #include "detector/check/memory/allocator.h"
 #include "detector/check/process.h"
-#include "detector/report/terminal.h"
 
 #include <cerrno>
-#include <cstdlib>
-#include <unistd.h>
 
 namespace spawnsan {
 namespace {
 
 constinit std::atomic<Checker *> started = nullptr;
 
-Options optionsFromEnvironment() {
-  const char *words = std::getenv("SPAWNSAN_OPTIONS");
-  try {
-    return parseOptions(words ? words : "");
-  } catch (const std::runtime_error &error) {
-    const std::string message = report::printable(error.what());
-    printError("SpawnSan: " + message + '\n');
-    // The command that ran this program may ignore its status.
-    Reporter().cannotVouch(message);
-    _exit(2);
-  }
-}
-
 Checker *start() {
   const int savedErrno = errno;
-  prepareProcess();
   // Never destroyed, since instrumented code can run at any point of an exit.
-  auto *checker = new Checker(optionsFromEnvironment());
+  auto *checker = new Checker(prepareProcess());
   checker->reporter->rules(checker->options.rules);
   if (!checker->seesAllocations)
     checker->reporter->cannotVouch(

@@ -1,5 +1,7 @@
 #include "detector/check/options.h"
 
+#include "detector/report/settings.h"
+
 #include <algorithm>
 #include <array>
 #include <stdexcept>
@@ -16,33 +18,16 @@ constexpr std::array kSwitches{Switch{"strict", &Options::strict}, Switch{"verbo
                                Switch{"halt_on_error", &Options::halts},
                                Switch{"trap_on_error", &Options::traps}};
 
-/// As in ThreadSanitizer's options, either kind of quote keeps separators in a word.
-std::vector<std::string> splitWords(std::string_view text) {
-  std::vector<std::string> words(1);
-  char quote = '\0';
-  for (const char character : text) {
-    if (quote != '\0' ? character == quote : character == '"' || character == '\'')
-      quote = quote != '\0' ? '\0' : character;
-    else if (quote == '\0' && std::string_view(":, \t\r\n").find(character) != std::string_view::npos)
-      words.emplace_back();
-    else
-      words.back() += character;
-  }
-  if (quote != '\0') throw std::runtime_error("SPAWNSAN_OPTIONS has a quote that is not closed");
-  std::erase(words, "");
-  return words;
-}
-
-void applyWord(const std::string &word, Options &options) {
+void applyWord(const std::string &word, const report::FileCopies &files, Options &options) {
   const std::string name = word.substr(0, word.find('='));
   const std::string value = word.substr(std::min(name.size() + 1, word.size()));
   const auto *const chosen = std::ranges::find(kSwitches, name, &Switch::name);
   if (chosen != kSwitches.end() && (word == name || value == "1" || value == "0")) {
     options.*chosen->field = value != "0";
   } else if (name == "suppressions") {
-    std::ranges::move(report::readRules(value), std::back_inserter(options.rules));
+    std::ranges::move(report::readRules(value, files), std::back_inserter(options.rules));
   } else if (name == "baseline") {
-    options.baseline = report::readBaseline(value);
+    options.baseline = report::readBaseline(value, files);
   } else {
     std::string known;
     for (const Switch &each : kSwitches) known += std::string(each.name) + ", ";
@@ -53,9 +38,11 @@ void applyWord(const std::string &word, Options &options) {
 
 } // namespace
 
-Options parseOptions(std::string_view words) {
+Options chooseOptions(std::string_view fromCommand) {
+  report::Settings settings = report::decodeSettings(fromCommand);
+  settings.addEnvironment();
   Options options;
-  for (const std::string &word : splitWords(words)) applyWord(word, options);
+  for (const std::string &word : settings.words) applyWord(word, settings.files, options);
   return options;
 }
 

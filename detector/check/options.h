@@ -1,4 +1,4 @@
-// What SPAWNSAN_OPTIONS asks for.
+// What `spawnsan check` and SPAWNSAN_OPTIONS ask for.
 #pragma once
 
 #include "detector/report/baseline.h"
@@ -15,7 +15,7 @@ struct Options {
   report::Baseline baseline;
 };
 
-/// Reads the files that the words name. Throws std::runtime_error.
-Options parseOptions(std::string_view words);
+/// The command's encoded settings, and on top of them this process's variable. Throws std::runtime_error.
+Options chooseOptions(std::string_view fromCommand);
 
 } // namespace spawnsan

@@ -6,6 +6,7 @@
 #include "detector/report/exit_status.h"
 #include "runtime/platform/processor.h"
 
+#include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <exception>
@@ -23,6 +24,10 @@ constinit std::atomic<pid_t> reportingProcess = 0;
 constinit void *lastResort = nullptr;
 /// A forked process leaves it to its parent to run what is parallel to these.
 constinit std::ptrdiff_t inheritedChildren = 0;
+constinit bool isForked = false;
+/// Made before a fork, so that the command knows of a child that is killed at once.
+[[gnu::tls_model("initial-exec")]] constinit thread_local Reporter *childsReporter = nullptr;
+[[gnu::tls_model("initial-exec")]] constinit thread_local int errnoBeforeFork = 0;
 
 std::ptrdiff_t runningChildren() {
   if (!activeChecker) return 0;
@@ -35,11 +40,11 @@ std::ptrdiff_t runningChildren() {
   __builtin_unreachable();
 }
 
-/// Returns whether the process must exit with kExitRace.
-bool finishReport() {
+/// Every ending comes through here. Returns what the process must exit with, in place of its own status.
+std::optional<int> finishReport() {
   Checker *checker = startedChecker();
   pid_t self = getpid();
-  if (!checker || !reportingProcess.compare_exchange_strong(self, 0)) return false;
+  if (!checker || !reportingProcess.compare_exchange_strong(self, 0)) return std::nullopt;
   if (runningChildren() > inheritedChildren)
     checker->reporter->cannotVouch(
         "the program exited inside a spawn or a parallel loop, so the code parallel to it never ran");
@@ -49,14 +54,17 @@ bool finishReport() {
   for (const std::string &line : describeUnknownCalls()) checker->reporter->note(line);
   checker->log->summarise();
   checker->reporter->finish();
-  return checker->reporter->mustFail();
+  return checker->reporter->failure();
 }
 
 /// Every instrumented file depends on this library, so its destructor runs after theirs.
 [[gnu::destructor]] void finishAtExit() {
   if (const Checker *checker = startedChecker(); checker && checker->reporter->mustFail())
     std::fflush(nullptr);
-  if (finishReport()) exitNow(kExitRace);
+  if (const std::optional<int> failure = finishReport()) {
+    std::fflush(nullptr);
+    exitNow(*failure);
+  }
 }
 
 std::string describeFailure() {
@@ -76,13 +84,11 @@ std::string describeFailure() {
   stopProcess(describeFailure());
 }
 
-void startAfreshInChild() {
-  reportingProcess = getpid();
-  inheritedChildren = runningChildren();
-  if (Checker *checker = startedChecker()) {
-    checker->reporter = std::make_unique<Reporter>();
-    checker->log.emplace(*checker);
-  }
+[[noreturn]] void failToStart(const std::string &reason, int status) {
+  Reporter reporter;
+  reporter.cannotGoOn(reason);
+  reporter.finish();
+  exitNow(status);
 }
 
 /// Checked frames are larger, and none is saved by a tail call. Linux leaves at least 128 MB free below the
@@ -104,11 +110,12 @@ bool isStackOverflow(const siginfo_t &details, const ucontext_t &context) {
 void onFatalSignal(int number, siginfo_t *details, void *context) {
   if (const Checker *checker = startedChecker()) {
     if (isStackOverflow(*details, *static_cast<ucontext_t *>(context))) {
-      constexpr std::string_view kMessage =
-          "the stack overflowed; checked frames are larger than plain ones, so raise 'ulimit -s'";
-      printError("SpawnSan: " + std::string(kMessage) + '\n');
-      checker->reporter->cannotVouch(kMessage);
+      checker->reporter->cannotGoOn(
+          "the stack overflowed; checked frames are larger than plain ones, so raise 'ulimit -s'");
     }
+    // As in a death test: the child chose to end, and had no parallel code to check.
+    if (isForked && number == SIGABRT && details->si_pid == getpid() && !checker->reporter->hasSpawned())
+      finishReport();
     if (checker->reporter->mustFail()) {
       printError(std::string("SpawnSan: the program was ended by SIG") + sigabbrev_np(number) + '\n');
       if (finishReport()) exitNow(kExitRace);
@@ -134,24 +141,69 @@ void catchStackOverflow() {
   catchIfFatal(SIGSEGV);
 }
 
+void prepareFork() {
+  if (startedChecker()) childsReporter = new Reporter;
+  errnoBeforeFork = std::exchange(errno, 0);
+}
+
+/// The C library calls this whether or not the fork worked, and only errno tells which.
+void endForkInParent() {
+  const std::unique_ptr<Reporter> reporter(std::exchange(childsReporter, nullptr));
+  if (errno != EAGAIN && errno != ENOMEM)
+    errno = errnoBeforeFork;
+  else if (reporter)
+    reporter->finish();
+}
+
+void startAfreshInChild() {
+  reportingProcess = getpid();
+  inheritedChildren = runningChildren();
+  isForked = true;
+  if (childsReporter) {
+    Checker &checker = *startedChecker();
+    checker.reporter.reset(std::exchange(childsReporter, nullptr));
+    checker.log.emplace(checker);
+    catchIfFatal(SIGABRT);
+  }
+  errno = errnoBeforeFork;
+}
+
 } // namespace
 
 void stopProcess(const std::string &reason) {
   activeChecker = nullptr;
   std::fflush(nullptr);
   const std::string message = "SpawnSan had to stop: " + reason;
-  printError(message + '\n');
-  if (Checker *checker = startedChecker()) checker->reporter->cannotVouch(message);
-  exitNow(finishReport() ? kExitRace : kExitIncomplete);
+  Checker *checker = startedChecker();
+  if (!checker) failToStart(message, kExitIncomplete);
+  checker->reporter->cannotGoOn(message);
+  exitNow(finishReport().value_or(kExitIncomplete));
 }
 
-void prepareProcess() {
+Options prepareProcess() {
   reportingProcess = getpid();
   lastResort = __libc_malloc(std::size_t{1} << 20);
   std::set_terminate(stopAtLimit);
-  pthread_atfork(nullptr, nullptr, startAfreshInChild);
+  pthread_atfork(prepareFork, endForkInParent, startAfreshInChild);
   enlargeStack();
   catchStackOverflow();
+  try {
+    return chooseOptions(Reporter::settings());
+  } catch (const std::runtime_error &error) {
+    failToStart(error.what(), kExitBadUsage);
+  }
+}
+
+int mayEndProgram(const std::function<int()> &call) {
+  const pid_t self = getpid();
+  if (!startedChecker() || reportingProcess != self) return call();
+  finishReport();
+  const int result = call();
+  if (getpid() == self) {
+    startedChecker()->reporter->resume();
+    reportingProcess = self;
+  }
+  return result;
 }
 
 void haltAtRace() {
@@ -168,13 +220,11 @@ void failOnFatalSignals() {
 
 } // namespace spawnsan
 
-SPAWNSAN_EXPORT void _exit(int status) {
-  spawnsan::exitNow(spawnsan::finishReport() ? spawnsan::kExitRace : status);
-}
+SPAWNSAN_EXPORT void _exit(int status) { spawnsan::exitNow(spawnsan::finishReport().value_or(status)); }
 
 SPAWNSAN_EXPORT void _Exit(int status) noexcept { _exit(status); }
 
 SPAWNSAN_EXPORT void quick_exit(int status) noexcept {
-  SPAWNSAN_REAL(quick_exit)(spawnsan::finishReport() ? spawnsan::kExitRace : status);
+  SPAWNSAN_REAL(quick_exit)(spawnsan::finishReport().value_or(status));
   __builtin_unreachable();
 }

@@ -1,22 +1,19 @@
-// How checked processes hand their findings to `spawnsan check`: each appends JSON lines to a file of its
-// own.
+// What a checked process tells `spawnsan check`: a journal, with a line of JSON for each event as it happens.
 #pragma once
 
 #include "detector/report/model.h"
 
+#include <functional>
+#include <span>
+
 namespace spawnsan::report {
 
-/// Names the directory of the journals. A process that finds it set prints no report itself.
-inline constexpr const char *kJournalDirectoryVariable = "SPAWNSAN_JOURNAL_DIR";
-
-/// The file is opened and closed for each record, so nothing is lost if the process is killed or closes its
-/// descriptors. A record that cannot be written is tried again with the next one. errno is left unchanged.
 class JournalWriter {
 public:
-  explicit JournalWriter(std::string directory);
+  explicit JournalWriter(std::function<void(const std::string &)> append) : append_(std::move(append)) {}
 
-  void started(std::string program);
   /// From here on, the run is incomplete unless `finished` follows.
+  void started(std::string program);
   void spawned();
   void race(std::size_t index, const Race &race);
   /// Replaces the count of the race that was given this index.
@@ -28,18 +25,19 @@ public:
   void rules(const std::vector<std::string> &texts);
   void spawnSites(const std::vector<SpawnSite> &sites);
   void finished();
+  /// Takes `finished` back, as after an exec that failed.
+  void resumed();
 
 private:
-  void append(const std::string &record);
-  int openFile();
-
-  std::string directory_;
-  std::string path_; ///< Empty until the file exists.
-  std::string unwritten_;
-  bool hasComplained_ = false;
+  std::function<void(const std::string &)> append_;
 };
 
-/// Merges the journals in a directory, in the order in which they were begun.
-Report readJournals(const std::string &directory);
+struct Journal {
+  std::vector<std::string> records;
+  bool mayBeRunning = false;
+};
+
+/// Merges the journals of a run.
+Report readJournals(std::span<const Journal> journals);
 
 } // namespace spawnsan::report

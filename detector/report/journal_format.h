@@ -10,7 +10,7 @@
 namespace spawnsan::report {
 
 /// A program writes its journal with the runtime that it was linked to, which may be another installation's.
-inline constexpr int kJournalVersion = 1;
+inline constexpr int kJournalVersion = 2;
 
 enum class Event : std::uint8_t {
   Started,
@@ -21,7 +21,8 @@ enum class Event : std::uint8_t {
   Incomplete,
   Finished,
   Rules,
-  SpawnSites
+  SpawnSites,
+  Resumed
 };
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourcePosition, file, directory, line, column)

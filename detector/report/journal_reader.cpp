@@ -1,10 +1,8 @@
-#include "detector/report/files.h"
 #include "detector/report/journal.h"
 #include "detector/report/journal_format.h"
 #include "detector/report/merger.h"
 
 #include <map>
-#include <set>
 
 namespace spawnsan::report {
 namespace {
@@ -15,8 +13,8 @@ struct Process {
   bool finished = false;
   bool damaged = false;
   bool isOfOtherVersion = false;
-  std::map<std::size_t, Race> races;
-  Report rest;
+  std::map<std::size_t, std::size_t> racesByIndex; ///< A raw clone of the process may use an index again.
+  Report findings;
 };
 
 void applyRecord(const nlohmann::json &record, Process &process) {
@@ -29,77 +27,77 @@ void applyRecord(const nlohmann::json &record, Process &process) {
     process.spawned = true;
     return;
   case Event::Race:
-    process.races[record.at("index").get<std::size_t>()] = record.at("race").get<Race>();
+    process.findings.races.push_back(record.at("race").get<Race>());
+    process.racesByIndex[record.at("index").get<std::size_t>()] = process.findings.races.size() - 1;
     return;
   case Event::Count:
-    if (const auto race = process.races.find(record.at("index").get<std::size_t>());
-        race != process.races.end())
-      record.at("count").get_to(race->second.count);
+    if (const auto race = process.racesByIndex.find(record.at("index").get<std::size_t>());
+        race != process.racesByIndex.end())
+      record.at("count").get_to(process.findings.races[race->second].count);
     return;
   case Event::Note:
-    process.rest.notes.push_back(record.at("text").get<std::string>());
+    process.findings.notes.push_back(record.at("text").get<std::string>());
     return;
   case Event::Incomplete:
-    process.rest.gaps.push_back(record.at("text").get<std::string>());
+    process.findings.gaps.push_back(record.at("text").get<std::string>());
     return;
   case Event::Rules:
-    record.at("rules").get_to(process.rest.rules);
+    record.at("rules").get_to(process.findings.rules);
     return;
   case Event::SpawnSites:
-    record.at("sites").get_to(process.rest.spawnSites);
+    record.at("sites").get_to(process.findings.spawnSites);
     return;
   case Event::Finished:
     process.finished = true;
+    return;
+  case Event::Resumed:
+    process.finished = false;
     return;
   }
   process.damaged = true;
 }
 
-Process readProcess(const std::filesystem::path &path) {
+Process readProcess(const Journal &journal) {
   Process process;
-  const std::optional<std::string> journal = readRegularFile(path);
-  process.damaged = !journal;
-  // What follows the last newline was torn by the death of the process.
-  std::string_view rest = journal ? std::string_view(*journal) : "";
-  for (std::size_t end = rest.find('\n'); end != std::string_view::npos; end = rest.find('\n')) {
+  for (const std::string &record : journal.records) {
     try {
-      applyRecord(decodeRecord(rest.substr(0, end)), process);
+      applyRecord(decodeRecord(record), process);
     } catch (const nlohmann::json::exception &) {
       process.damaged = true;
     }
     if (process.isOfOtherVersion) {
-      process.rest.gaps.push_back("the findings of " + process.name +
-                                  " are from another version of SpawnSan; rebuild it with this one");
+      process.findings.gaps.push_back("the findings of " + process.name +
+                                      " are from another version of SpawnSan; rebuild it with this one");
       return process;
     }
-    rest.remove_prefix(end + 1);
   }
 
-  if (process.damaged) process.rest.gaps.push_back("some findings of " + process.name + " could not be read");
-  if (process.spawned && !process.finished)
-    process.rest.gaps.push_back(process.name +
-                                " did not reach a normal exit, so the rest of it was not checked");
+  if (process.damaged)
+    process.findings.gaps.push_back("some findings of " + process.name + " could not be read");
+  if (!process.finished)
+    process.findings.gaps.push_back(
+        process.name + (journal.mayBeRunning
+                            ? " had not finished when the command ended; make the command wait for it"
+                            : " did not reach a normal exit, so the rest of it was not checked"));
   return process;
 }
 
 } // namespace
 
-Report readJournals(const std::string &directory) {
-  const std::set<std::filesystem::path> journals(std::filesystem::directory_iterator(directory), {});
+Report readJournals(std::span<const Journal> journals) {
   Merger merger;
   bool mayHaveSpawned = false;
-  for (const std::filesystem::path &journal : journals) {
+  for (const Journal &journal : journals) {
     Process process = readProcess(journal);
     mayHaveSpawned |= process.spawned || process.isOfOtherVersion;
-    for (auto &[index, race] : process.races) process.rest.races.push_back(std::move(race));
-    merger.add(std::move(process.rest));
+    merger.add(std::move(process.findings));
   }
 
   Report report = std::move(merger).result();
   if (journals.empty())
     report.gaps.emplace_back("no instrumented program ran; build it with spawnsan-cc or spawnsan-c++, in the "
-                             "default mode -fspawnsan=check, and let SPAWNSAN_JOURNAL_DIR through any runner "
-                             "that clears the environment");
+                             "default mode -fspawnsan=check, and let SPAWNSAN_JOURNAL_DIR and its directory "
+                             "into any sandbox or container");
   else if (!mayHaveSpawned && report.races.empty())
     report.gaps.emplace_back("nothing was spawned; use an input large enough to reach the parallel code, and "
                              "make sure that the build does not define the Cilk keywords away");

@@ -1,4 +1,4 @@
-// How profiled processes hand their results to `spawnsan profile`: each writes a file of its own.
+// How profiled processes encode their results for `spawnsan profile`.
 #pragma once
 
 #include "detector/span/profile.h"
@@ -7,8 +7,8 @@
 
 namespace spawnsan::span {
 
-/// Names the directory of the records. A file there is empty until its process exits.
-inline constexpr const char *kRecordDirectoryVariable = "SPAWNSAN_PROFILE_DIR";
+/// A process sends this as it starts, and its profile as it exits.
+inline constexpr std::string_view kStartRecord = "started\n";
 
 std::string encodeProfile(const Profile &profile);
 

@@ -3,7 +3,7 @@ target_link_libraries(spawnsan_schedule_file PUBLIC spawnsan_report PRIVATE nloh
 
 add_library(spawnsan_witness SHARED
   clocks.cpp hooks.cpp ordered_run.cpp random_run.cpp run.cpp searching_run.cpp task.cpp)
-target_link_libraries(spawnsan_witness PRIVATE spawnsan_scheduler spawnsan_schedule_file spawnsan_check)
+target_link_libraries(spawnsan_witness PRIVATE spawnsan_channel spawnsan_scheduler spawnsan_schedule_file spawnsan_check)
 # A private C++ library, so that a program's instrumented operator new never runs inside a hook.
 target_link_options(spawnsan_witness PRIVATE
   -static-libstdc++ LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions LINKER:-z,now,-z,defs,-z,nodelete

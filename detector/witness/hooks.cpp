@@ -49,8 +49,11 @@ std::unique_ptr<Run> runFor(const Plan &plan) {
   return plan.order.empty() ? std::make_unique<Run>() : makeOrderedRun(plan);
 }
 
-Plan readPlan(const char *path) {
+std::optional<Plan> findPlan(channel::Outbox *outbox) {
   try {
+    if (outbox) return decodePlan(outbox->settings());
+    const char *path = std::getenv(kPlanVariable);
+    if (!path || *path == '\0') return std::nullopt;
     return readSchedule(path).plan;
   } catch (const std::runtime_error &error) {
     scheduler::fail(report::printable(error.what()));
@@ -58,19 +61,19 @@ Plan readPlan(const char *path) {
 }
 
 [[gnu::constructor]] void followPlan() {
-  const char *path = std::getenv(kPlanVariable);
-  if (!path || *path == '\0') return;
   const int savedErrno = errno;
-  const Plan plan = readPlan(path);
+  channel::Outbox *outbox = channel::Outbox::connect(channel::kTraces);
+  const std::optional<Plan> plan = findPlan(outbox);
+  if (!plan) return;
   __spawnsan_stand_by();
   plannedSchedule.shadowStackBottom = __spawnsan_state->top;
   Worker &worker = Worker::attach(0);
   // The exceptions that matter are those of the program's C++ library, and not of this one's private copy.
   if (void *globals = dlsym(RTLD_DEFAULT, "__cxa_get_globals"))
     worker.deque.exceptions = reinterpret_cast<scheduler::ExceptionState *(*)()>(globals)();
-  if (plan.skewsClocks) skewClocks();
-  run = runFor(plan).release();
-  run->saveTrace();
+  if (plan->skewsClocks) skewClocks();
+  run = runFor(*plan).release();
+  if (outbox) run->reportTo(*outbox);
   errno = savedErrno;
 }
 

@@ -9,10 +9,9 @@
 
 namespace spawnsan::witness {
 
-/// Names the file of the plan. A process that finds it set follows the plan, and does not check for races.
+/// Names the file of a plan, for a process that the spawnsan command has not given one. With a plan, a
+/// process does not check for races.
 inline constexpr const char *kPlanVariable = "SPAWNSAN_SCHEDULE";
-/// Names the directory where each such process keeps its trace.
-inline constexpr const char *kTraceDirectoryVariable = "SPAWNSAN_TRACE_DIR";
 
 /// One step of a run, named without lines or addresses. Numbers start at 1.
 struct StepName {

@@ -5,7 +5,6 @@
 #include "runtime/scheduler/failure.h"
 #include "runtime/scheduler/worker.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 #include <utility>
 
@@ -18,10 +17,6 @@ namespace {
 constexpr char kThreadLock = 0;
 
 } // namespace
-
-Run::Run() {
-  if (const char *directory = std::getenv(kTraceDirectoryVariable)) traceDirectory_ = directory;
-}
 
 void Run::beginChild(const RegionPair *region) {
   leaveThread();
@@ -112,16 +107,17 @@ scheduler::Strand Run::resumeNext() {
   return *chosen.strand;
 }
 
-// The process may crash or be killed at any moment, so a whole new file replaces the old one.
-void Run::saveTrace() const {
-  if (traceDirectory_.empty()) return;
+void Run::reportTo(channel::Outbox &outbox) {
+  outbox_ = &outbox;
+  saveTrace();
+}
+
+// The process may crash or be killed at any moment, so each record is the whole trace so far.
+void Run::saveTrace() {
+  if (!outbox_) return;
   const int programsError = errno;
-  const std::string path = traceDirectory_ + '/' + std::to_string(getpid());
-  const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
-  const std::string text = encodeTrace(trace_);
-  if (report::writeAll(file, text) != text.size() || close(file) != 0 ||
-      std::rename(path.c_str(), (path + ".json").c_str()) != 0)
-    scheduler::fail("cannot write '" + path + '\'');
+  if (std::exchange(writingProcess_, getpid()) != getpid()) writer_ = outbox_->addWriter();
+  outbox_->send(writer_, encodeTrace(trace_));
   errno = programsError;
 }
 

@@ -1,6 +1,7 @@
 // A run in which one thread takes turns between strands. It is serial unless a subclass makes a strand yield.
 #pragma once
 
+#include "detector/process/channel/outbox.h"
 #include "detector/witness/lock_table.h"
 #include "runtime/scheduler/strand.h"
 
@@ -11,7 +12,7 @@ namespace spawnsan::witness {
 
 class Run {
 public:
-  Run();
+  Run() = default;
   Run(const Run &) = delete;
   Run &operator=(const Run &) = delete;
   virtual ~Run() = default;
@@ -34,7 +35,9 @@ public:
   /// For the scheduler, once the running strand has yielded or stopped for good.
   scheduler::Strand resumeNext();
 
-  void saveTrace() const;
+  /// From here on, the trace goes to the spawnsan command.
+  void reportTo(channel::Outbox &outbox);
+  void saveTrace();
 
 protected:
   /// The steps that the running strand has begun are over, and it does not hold up a switch.
@@ -70,7 +73,9 @@ private:
   std::list<Waiting>::iterator running_ = strands_.begin();
   LockTable locks_;
   Trace trace_;
-  std::string traceDirectory_;
+  channel::Outbox *outbox_ = nullptr;
+  channel::Outbox::Writer writer_ = 0;
+  pid_t writingProcess_ = 0; ///< A forked process has a trace of its own.
 };
 
 } // namespace spawnsan::witness

@@ -116,6 +116,14 @@ ScheduleFile readSchedule(const std::string &path) {
   }
 }
 
+Plan decodePlan(std::string_view text) {
+  try {
+    return scheduleFrom(report::decodeRecord(text)).plan;
+  } catch (const std::exception &error) {
+    throw std::runtime_error("cannot use the command's schedule: " + report::reasonForUser(error));
+  }
+}
+
 std::string encodeTrace(const Trace &trace) { return report::encodeRecord({{kTraceKey, trace}}); }
 
 Trace decodeTrace(std::string_view text) {

@@ -26,6 +26,8 @@ struct ScheduleFile {
 std::string encodeSchedule(const ScheduleFile &schedule);
 /// Throws std::runtime_error, which says what is wrong with the file.
 ScheduleFile readSchedule(const std::string &path);
+/// The plan of what encodeSchedule gave. Throws std::runtime_error.
+Plan decodePlan(std::string_view text);
 
 std::string encodeTrace(const Trace &trace);
 Trace decodeTrace(std::string_view text);

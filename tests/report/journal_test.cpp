@@ -9,32 +9,38 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-class Journal : public InScratchDirectory {
+class Journals : public testing::Test {
 protected:
-  static JournalWriter processThatSpawned() {
-    JournalWriter writer(".");
-    writer.started("prog");
+  JournalWriter newProcess(const std::string &name) {
+    journals.emplace_back();
+    JournalWriter writer([this, index = journals.size() - 1](const std::string &record) {
+      journals[index].records.push_back(record);
+    });
+    writer.started(name);
+    return writer;
+  }
+
+  JournalWriter processThatSpawned() {
+    JournalWriter writer = newProcess("prog");
     writer.spawned();
     return writer;
   }
 
-  static std::filesystem::path onlyJournal() { return *std::filesystem::directory_iterator("."); }
+  std::vector<Journal> journals;
 };
 
-TEST_F(Journal, NoProcessIsIncomplete) {
-  EXPECT_THAT(readJournals(".").gaps, ElementsAre(HasSubstr("no instrumented program ran")));
+TEST_F(Journals, NoProcessIsIncomplete) {
+  EXPECT_THAT(readJournals(journals).gaps, ElementsAre(HasSubstr("no instrumented program ran")));
 }
 
-TEST_F(Journal, OneProcessMustSpawn) {
-  JournalWriter idle(".");
-  idle.started("idle");
-  idle.finished();
-  EXPECT_THAT(readJournals(".").gaps, ElementsAre(HasSubstr("nothing was spawned")));
+TEST_F(Journals, OneProcessMustSpawn) {
+  newProcess("idle").finished();
+  EXPECT_THAT(readJournals(journals).gaps, ElementsAre(HasSubstr("nothing was spawned")));
   processThatSpawned().finished();
-  EXPECT_EQ(readJournals(".").verdict(), Verdict::Clean);
+  EXPECT_EQ(readJournals(journals).verdict(), Verdict::Clean);
 }
 
-TEST_F(Journal, KeepsEveryFieldAndByteOfARace) {
+TEST_F(Journals, KeepsEveryFieldAndByteOfARace) {
   Race race = exampleRace();
   race.object = {
       Storage::Heap, "", {"caf\xE9.c", "/é", 2, 3}, 40, 8, {libraryFrame("new"), frameAt("main", 2, 3)}};
@@ -42,12 +48,12 @@ TEST_F(Journal, KeepsEveryFieldAndByteOfARace) {
   JournalWriter writer = processThatSpawned();
   writer.race(0, race);
   writer.finished();
-  const Report report = readJournals(".");
+  const Report report = readJournals(journals);
   ASSERT_EQ(renderJson(report), renderJson({{race}, {}, {}}));
   EXPECT_EQ(report.races[0].object.position.file, "caf\xE9.c");
 }
 
-TEST_F(Journal, MergesWhatSeveralProcessesFound) {
+TEST_F(Journals, MergesWhatSeveralProcessesFound) {
   for (const std::uint64_t count : {3, 4}) {
     JournalWriter writer = processThatSpawned();
     writer.race(0, exampleRace());
@@ -56,54 +62,57 @@ TEST_F(Journal, MergesWhatSeveralProcessesFound) {
     writer.incomplete("a gap");
     writer.finished();
   }
-  const Report report = readJournals(".");
+  const Report report = readJournals(journals);
   EXPECT_THAT(report.races, ElementsAre(testing::Field(&Race::count, 7)));
   EXPECT_THAT(report.notes, ElementsAre("a note"));
   EXPECT_THAT(report.gaps, ElementsAre("a gap"));
 }
 
-TEST_F(Journal, TellsFilesApartByTheirWholePaths) {
+TEST_F(Journals, TellsFilesApartByTheirWholePaths) {
   for (const auto &[directory, file] : {std::pair{"/a", "foo.c"}, {"/b", "foo.c"}, {"/b", "../a/foo.c"}}) {
     Race race = exampleRace();
     race.first.stack[0].position = race.second.stack[0].position = {file, directory, 1, 1};
     processThatSpawned().race(0, race);
   }
-  EXPECT_THAT(readJournals(".").races,
+  EXPECT_THAT(readJournals(journals).races,
               ElementsAre(testing::Field(&Race::count, 2), testing::Field(&Race::count, 1)));
 }
 
-TEST_F(Journal, KeepsTheRacesOfAProcessKilledWhileWriting) {
+TEST_F(Journals, KeepsTheRacesOfAProcessThatWasKilled) {
   processThatSpawned().race(0, exampleRace());
-  appendToFile(onlyJournal(), R"({"event":2,"ind)");
-  const Report report = readJournals(".");
+  const Report report = readJournals(journals);
   EXPECT_EQ(report.races.size(), 1);
   EXPECT_THAT(report.gaps, ElementsAre(HasSubstr("'prog' did not reach a normal exit")));
 }
 
-TEST_F(Journal, ADamagedRecordIsNeverClean) {
+TEST_F(Journals, ADamagedRecordIsNeverClean) {
   processThatSpawned().finished();
-  appendToFile(onlyJournal(), "nonsense\n");
-  EXPECT_THAT(readJournals(".").gaps, ElementsAre(HasSubstr("could not be read")));
+  journals.back().records.emplace_back("nonsense\n");
+  EXPECT_THAT(readJournals(journals).gaps, ElementsAre(HasSubstr("could not be read")));
 }
 
-TEST_F(Journal, OneOfALaterVersionIsNamedAndNotRead) {
-  appendToFile("journal", R"({"event":0,"version":2,"text":"new"}
-{"event":4,"text":"not a note any more"}
-)");
-  const Report report = readJournals(".");
+TEST_F(Journals, OneOfALaterVersionIsNamedAndNotRead) {
+  journals.push_back({{R"({"event":0,"version":99,"text":"new"})", R"({"event":4,"text":"not a note"})"}});
+  const Report report = readJournals(journals);
   EXPECT_THAT(report.gaps, ElementsAre(HasSubstr("'new' are from another version of SpawnSan")));
   EXPECT_THAT(report.notes, IsEmpty());
 }
 
-TEST_F(Journal, RetriesARecordThatCouldNotBeWritten) {
-  JournalWriter writer("later");
-  errno = EDOM;
-  writer.race(0, exampleRace());
-  EXPECT_EQ(errno, EDOM);
-  std::filesystem::create_directory("later");
+TEST_F(Journals, AProcessMustFinishEvenIfItNeverSpawned) {
+  processThatSpawned().finished();
+  newProcess("early");
+  EXPECT_THAT(readJournals(journals).gaps, ElementsAre(HasSubstr("'early' did not reach a normal exit")));
+  journals.back().mayBeRunning = true;
+  EXPECT_THAT(readJournals(journals).gaps, ElementsAre(HasSubstr("'early' had not finished")));
+}
+
+TEST_F(Journals, AProcessThatResumesMustFinishAgain) {
+  JournalWriter writer = processThatSpawned();
   writer.finished();
-  EXPECT_EQ(readJournals("later").races.size(), 1);
-  EXPECT_THAT(readJournals("later").gaps, IsEmpty());
+  writer.resumed();
+  EXPECT_EQ(readJournals(journals).verdict(), Verdict::Incomplete);
+  writer.finished();
+  EXPECT_EQ(readJournals(journals).verdict(), Verdict::Clean);
 }
 
 } // namespace

@@ -1,6 +1,9 @@
 #include "detector/check/findings/reporter.h"
 
 #include "detector/check/findings/coverage.h"
+#include "detector/process/channel/outbox.h"
+#include "detector/report/exit_status.h"
+#include "detector/report/terminal.h"
 #include "detector/report/text.h"
 
 #include <algorithm>
@@ -8,6 +11,7 @@
 #include <cstdlib>
 #include <thread>
 #include <unistd.h>
+#include <utility>
 
 namespace spawnsan {
 namespace {
@@ -23,21 +27,40 @@ private:
   std::atomic_flag &flag_;
 };
 
+struct Command {
+  channel::Outbox *outbox = channel::Outbox::connect(channel::kFindings);
+  /// It has ended, or is on another machine.
+  bool isOutOfReach = !outbox && !channel::directoryOf(channel::kFindings).empty();
+};
+
+/// Forked processes keep their parent's.
+const Command &command() {
+  static const Command kCommand;
+  return kCommand;
+}
+
 } // namespace
 
 /// Not through stdio, whose state is the program's, and whose allocations would come back to this library.
 void printError(std::string_view text) {
+  const int programErrno = errno;
   while (!text.empty()) {
     const ssize_t written = TEMP_FAILURE_RETRY(write(STDERR_FILENO, text.data(), text.size()));
-    if (written <= 0) return;
+    if (written <= 0) break;
     text.remove_prefix(written);
   }
+  errno = programErrno;
 }
 
 Reporter::Reporter() {
-  if (const char *directory = std::getenv(report::kJournalDirectoryVariable))
-    journal_.emplace(directory).started(program_invocation_name);
+  channel::Outbox *outbox = command().outbox;
+  if (!outbox) return;
+  journal_.emplace(
+      [outbox, writer = outbox->addWriter()](const std::string &record) { outbox->send(writer, record); });
+  journal_->started(program_invocation_name);
 }
+
+std::string_view Reporter::settings() { return command().outbox ? command().outbox->settings() : ""; }
 
 void Reporter::rules(const std::vector<report::Rule> &inForce) {
   if (!journal_ || inForce.empty()) return;
@@ -72,13 +95,27 @@ void Reporter::note(std::string_view text) {
   if (said_.emplace(text).second && journal_) journal_->note(std::string(text));
 }
 
-void Reporter::cannotVouch(std::string_view reason) {
+void Reporter::cannotVouch(std::string_view reason) { addGap(reason, /*shows=*/!journal_); }
+
+void Reporter::cannotGoOn(std::string_view reason) { addGap(reason, /*shows=*/true); }
+
+void Reporter::addGap(std::string_view reason, bool shows) {
   const Turn turn(isWriting_);
-  if (said_.emplace(reason).second && journal_) journal_->incomplete(std::string(reason));
+  hasGap_ = true;
+  if (!said_.emplace(reason).second) return;
+  if (journal_) journal_->incomplete(std::string(reason));
+  if (shows) printError("SpawnSan: incomplete: " + report::printable(reason) + '\n');
+}
+
+std::optional<int> Reporter::failure() const {
+  if (mustFail()) return kExitRace;
+  // The status is the only way left to tell the command.
+  if (hasGap_ && command().isOutOfReach) return kExitIncomplete;
+  return std::nullopt;
 }
 
 void Reporter::finish() {
-  if (mustFail()) {
+  if (mustFail() && std::exchange(racesSummarised_, races_.size()) != races_.size()) {
     report::Report findings;
     for (const report::Race &race : races_)
       (race.isSuppressed() ? findings.suppressed : findings.races).push_back(race);
@@ -90,6 +127,11 @@ void Reporter::finish() {
   const Turn turn(isWriting_);
   journal_->spawnSites(spawnSitesSoFar());
   journal_->finished();
+}
+
+void Reporter::resume() {
+  const Turn turn(isWriting_);
+  if (journal_) journal_->resumed();
 }
 
 } // namespace spawnsan

@@ -14,7 +14,11 @@ namespace spawnsan {
 
 class Reporter {
 public:
+  /// Tells the command, if there is one, that a process has begun.
   Reporter();
+
+  /// What the command asks of this process; see report::Settings.
+  static std::string_view settings();
 
   void rules(const std::vector<report::Rule> &inForce);
   void spawned();
@@ -24,17 +28,25 @@ public:
     // A crash loses at most half of a count.
     if (std::has_single_bit(++races_[index].count) && journal_) writeCount(index);
   }
-  /// Each text is passed on once. Any thread may call these two.
+  /// Each text is passed on once. Any thread may call these three.
   void note(std::string_view text);
+  /// A process that runs alone prints the reason.
   void cannotVouch(std::string_view reason);
+  /// The same for what ends the process, which is printed in any case.
+  void cannotGoOn(std::string_view reason);
   void finish();
+  /// The process goes on after all.
+  void resume();
 
   [[nodiscard]] bool hasSpawned() const { return hasSpawned_; }
   /// Whether the exit status is this process's to change.
   [[nodiscard]] bool mustFail() const { return !journal_ && hasRace_; }
+  /// What the process must exit with, in place of its own status.
+  [[nodiscard]] std::optional<int> failure() const;
 
 private:
   void writeCount(std::size_t index);
+  void addGap(std::string_view reason, bool shows);
 
   std::optional<report::JournalWriter> journal_;
   std::vector<report::Race> races_;
@@ -42,6 +54,8 @@ private:
   std::atomic_flag isWriting_; ///< Not a mutex, since those come back to this library's lock model.
   bool hasSpawned_ = false;
   bool hasRace_ = false; ///< One that is not suppressed.
+  bool hasGap_ = false;
+  std::size_t racesSummarised_ = 0;
 };
 
 void printError(std::string_view text);

@@ -4,7 +4,7 @@
 #include "detector/cli/running/compile.h"
 #include "detector/cli/running/scratch_directory.h"
 #include "detector/report/exit_status.h"
-#include "detector/report/journal.h"
+#include "detector/report/settings.h"
 #include "detector/report/suppressions.h"
 
 #include <cstdlib>
@@ -13,9 +13,9 @@ namespace spawnsan::cli {
 namespace {
 
 void addRuntimeOption(const std::string &word) {
-  constexpr const char *kVariable = "SPAWNSAN_OPTIONS";
-  const char *earlier = std::getenv(kVariable);
-  setenv(kVariable, (earlier && *earlier ? earlier + (':' + word) : word).c_str(), /*replace=*/1);
+  const char *earlier = std::getenv(report::kOptionsVariable);
+  setenv(report::kOptionsVariable, (earlier && *earlier ? earlier + (':' + word) : word).c_str(),
+         /*replace=*/1);
 }
 
 /// Absolute, since the command may change directory.
@@ -55,7 +55,9 @@ Arguments commandFor(const CheckOptions &options, const std::filesystem::path &b
 void noteEnding(report::Report &findings, const Ending &ending) {
   if (const std::string failure = describeFailure(ending); !failure.empty())
     findings.gaps.insert(findings.gaps.begin(), failure);
-  if (ending.leftProcessesRunning)
+  if (const std::string launcher = describeLauncher(ending); !launcher.empty())
+    findings.gaps.push_back(launcher);
+  else if (ending.leftProcessesRunning)
     findings.notes.emplace_back("the command left processes running, which were not waited for");
 }
 
@@ -76,20 +78,15 @@ int check(const CheckOptions &options) {
 
   const ScratchDirectory build;
   const Arguments command = commandFor(options, build.path());
-  const ScratchDirectory journals;
-  const char *inherited = std::getenv(report::kJournalDirectoryVariable);
-  const std::string outerJournals = inherited ? inherited : "";
-  setenv(report::kJournalDirectoryVariable, journals.path().c_str(), /*replace=*/1);
+  Journals journals;
   // Ctrl-C and the terminal belong to the debugger.
-  const Ending ending = options.debugs ? runProcess(command)
-                                       : superviseProcess(command, std::optional<Seconds>(options.timeout),
-                                                          Progress(journals.path()));
+  const Ending ending =
+      options.debugs ? runProcess(command)
+                     : superviseProcess(command, std::optional<Seconds>(options.timeout), Progress(journals));
 
-  report::Report findings = report::readJournals(journals.path());
+  report::Report findings = journals.read();
   noteEnding(findings, ending);
   const report::Verdict verdict = publisher.publish(std::move(findings));
-  // In `spawnsan check -- ctest`, a test may itself be a `spawnsan check`.
-  if (!outerJournals.empty()) std::filesystem::copy(journals.path(), outerJournals);
   return exitStatusFor(verdict, ending);
 }
 

@@ -1,6 +1,7 @@
 // Tells someone at a terminal how a long run is going.
 #pragma once
 
+#include "detector/cli/check/journals.h"
 #include "detector/cli/running/process.h"
 
 namespace spawnsan::cli {
@@ -8,12 +9,12 @@ namespace spawnsan::cli {
 /// Prints whole lines, and ever fewer of them, since the program writes to the same terminal.
 class Progress {
 public:
-  explicit Progress(std::string journalDirectory) : journalDirectory_(std::move(journalDirectory)) {}
+  explicit Progress(Journals &journals) : journals_(journals) {}
 
   void operator()(Seconds elapsed);
 
 private:
-  std::string journalDirectory_;
+  Journals &journals_;
   Seconds next_{2};
 };
 

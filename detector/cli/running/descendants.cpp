@@ -1,10 +1,10 @@
 #include "detector/cli/running/descendants.h"
 
+#include "detector/process/channel/lineage.h"
+
 #include <csignal>
 #include <filesystem>
-#include <fstream>
 #include <map>
-#include <sstream>
 #include <sys/prctl.h>
 #include <unistd.h>
 #include <vector>
@@ -14,17 +14,9 @@ namespace {
 
 std::multimap<pid_t, pid_t> childrenByParent() {
   std::multimap<pid_t, pid_t> children;
-  for (const auto &entry : std::filesystem::directory_iterator("/proc")) {
-    // It reads "PID (NAME) STATE PARENT ...", and NAME may hold any character.
-    std::ifstream file(entry.path() / "stat");
-    pid_t process = 0;
-    std::string rest;
-    if (!(file >> process) || !std::getline(file, rest, '\0')) continue;
-    char state = '\0';
-    pid_t parent = 0;
-    std::istringstream(rest.substr(rest.rfind(')') + 1)) >> state >> parent;
-    children.emplace(parent, process);
-  }
+  for (const auto &file : std::filesystem::directory_iterator("/proc"))
+    if (const auto process = channel::readProcessEntry(file.path().filename()))
+      children.emplace(process->parent, process->id);
   return children;
 }
 
@@ -49,6 +41,14 @@ std::set<pid_t> Descendants::running() const {
 
 void Descendants::signal(int number) const {
   for (const pid_t process : running()) kill(process, number);
+}
+
+std::string Descendants::nameOfAParent() const {
+  const std::multimap<pid_t, pid_t> children = childrenByParent();
+  for (const pid_t id : running())
+    if (const auto process = channel::readProcessEntry(std::to_string(id)); process && children.contains(id))
+      return process->name;
+  return "";
 }
 
 } // namespace spawnsan::cli

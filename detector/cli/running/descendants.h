@@ -2,6 +2,7 @@
 #pragma once
 
 #include <set>
+#include <string>
 #include <sys/types.h>
 
 namespace spawnsan::cli {
@@ -16,6 +17,8 @@ public:
 
   [[nodiscard]] std::set<pid_t> running() const;
   void signal(int number) const;
+  /// The name of one that has children of its own, or else an empty string.
+  [[nodiscard]] std::string nameOfAParent() const;
 
 private:
   std::set<pid_t> strangers_;

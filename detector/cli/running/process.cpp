@@ -125,6 +125,7 @@ Ending superviseProcess(Arguments command, std::optional<Seconds> timeout,
     if (stoppedAt && now >= *stoppedAt + kGrace) descendants.signal(SIGKILL);
     if (endedAt && now >= (stoppedAt ? *stoppedAt + 2 * kGrace : *endedAt + kGrace)) {
       ending.leftProcessesRunning = true;
+      ending.launcherLeftRunning = descendants.nameOfAParent();
       return ending;
     }
     onTick(now);
@@ -138,6 +139,12 @@ std::string describeFailure(const Ending &ending) {
            strsignal(ending.signal) + ')';
   if (ending.wasInterrupted) return "the run was interrupted";
   return ending.status == 0 ? "" : "the program exited with status " + std::to_string(ending.status);
+}
+
+std::string describeLauncher(const Ending &ending) {
+  if (ending.launcherLeftRunning.empty()) return "";
+  return "the command left '" + ending.launcherLeftRunning +
+         "' running, which may start more programs; make the command wait for it or stop it";
 }
 
 } // namespace spawnsan::cli

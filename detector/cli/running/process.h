@@ -15,10 +15,14 @@ struct Ending {
   bool wasInterrupted = false;
   bool timedOut = false;
   bool leftProcessesRunning = false;
+  /// One of those that has processes of its own, as a script in the background does. Empty if none has.
+  std::string launcherLeftRunning{};
 };
 
 /// Why the run proves nothing, or else an empty string.
 std::string describeFailure(const Ending &ending);
+/// The same for what the command may still start.
+std::string describeLauncher(const Ending &ending);
 
 /// Waits for the program. A signal that asks this process to stop goes to the program instead, so that what
 /// it found until then is still reported. Throws std::system_error if it cannot be started.

@@ -1,9 +1,9 @@
 #include "detector/cli/schedules/trials.h"
 
+#include "detector/cli/check/journals.h"
 #include "detector/cli/running/compile.h"
 #include "detector/cli/running/redirection.h"
 #include "detector/report/files.h"
-#include "detector/report/journal.h"
 #include "detector/report/output_file.h"
 
 #include <fcntl.h>
@@ -21,13 +21,19 @@ constexpr double kSlowdownAllowed = 10;
 constexpr std::uintmax_t kMostOutput = std::uintmax_t{256} << 20;
 constexpr std::size_t kMostSavedInput = std::size_t{64} << 10;
 
-void setVariable(const char *name, const fs::path &value) { setenv(name, value.c_str(), /*replace=*/1); }
+struct PlannedInboxes {
+  explicit PlannedInboxes(const witness::Plan &plan)
+      : traces(channel::kTraces, witness::encodeSchedule({plan})) {}
 
-std::optional<witness::Trace> readTraces(const fs::path &directory) {
+  Inbox traces;
+  /// Never read. A process that follows a plan says that it went unchecked, which is no news to anyone.
+  Inbox findings{channel::kFindings};
+};
+
+std::optional<witness::Trace> readTraces(const Delivery &delivery) {
   std::optional<witness::Trace> all;
-  for (const fs::directory_entry &file : fs::directory_iterator(directory)) {
-    if (file.path().extension() != ".json") continue;
-    witness::Trace trace = witness::decodeTrace(report::readInputFile(file.path()));
+  for (const Delivery::Process &process : delivery.processes) {
+    witness::Trace trace = witness::decodeTrace(process.records.back());
     if (!all) all.emplace();
     all->hasSpawned |= trace.hasSpawned;
     all->isHolding |= trace.isHolding;
@@ -91,27 +97,19 @@ Trial Trials::execute(Streams streams, Seconds limit) {
 }
 
 std::pair<report::Report, Ending> Trials::check(Streams streams) {
-  const ScratchDirectory journals;
   unsetenv(witness::kPlanVariable);
-  setVariable(report::kJournalDirectoryVariable, journals.path());
+  Inbox inbox(channel::kFindings, settingsForProcesses());
   const Ending ending = execute(streams, serialLimit()).ending;
-  unsetenv(report::kJournalDirectoryVariable);
-  return {report::readJournals(journals.path()), ending};
-}
-
-fs::path Trials::writePlan(const witness::Plan &plan) {
-  fs::path path = scratch_.path() / "plan.json";
-  report::OutputFile(path).write(witness::encodeSchedule({plan}));
-  return path;
+  return {readFindings(inbox), ending};
 }
 
 Trial Trials::run(const witness::Plan &plan, Streams streams) {
-  const ScratchDirectory traces;
-  setVariable(witness::kPlanVariable, writePlan(plan));
-  setVariable(witness::kTraceDirectoryVariable, traces.path());
+  PlannedInboxes inboxes(plan);
   const bool isSerial = plan.order.empty() && !plan.seed;
   Trial trial = execute(streams, isSerial ? serialLimit() : limit());
-  std::optional<witness::Trace> trace = readTraces(traces.path());
+  const Delivery delivery = inboxes.traces.read();
+  if (!delivery.losses.empty() && !trial.ending.timedOut) throw std::runtime_error(*delivery.losses.begin());
+  std::optional<witness::Trace> trace = readTraces(delivery);
   if (!trace && !trial.ending.timedOut)
     throw std::runtime_error(
         "the command ran no program that can follow a schedule; build it with -fspawnsan=witness");
@@ -129,11 +127,11 @@ Trial Trials::runSerially(const witness::Plan &plan) {
 }
 
 int Trials::debug(const witness::Plan &plan) {
-  setVariable(witness::kPlanVariable, writePlan(plan));
+  const PlannedInboxes inboxes(plan);
   Arguments command{"gdb", "-quiet"};
   // gdb starts the program through a shell, and keeps the terminal for itself.
   if (subject_.input) {
-    setVariable("SPAWNSAN_STDIN", input_.file());
+    setenv("SPAWNSAN_STDIN", input_.file().c_str(), /*replace=*/1);
     append(command, {"-ex", R"(set exec-wrapper env < "$SPAWNSAN_STDIN")"});
   }
   append(command, {"-ex", "set breakpoint pending on", "-ex", "break __spawnsan_witness_overtake", "-ex",

@@ -40,7 +40,6 @@ public:
   [[nodiscard]] const witness::Subject &subject() const { return subject_; }
 
 private:
-  std::filesystem::path writePlan(const witness::Plan &plan);
   Trial execute(Streams streams, Seconds limit);
   [[nodiscard]] Seconds serialLimit() const;
   [[nodiscard]] Seconds limit() const;

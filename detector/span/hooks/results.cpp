@@ -32,15 +32,10 @@ bool writeFile(const std::string &path, int flags, const std::string &text) {
 
 } // namespace
 
-Results::Results() {
-  if (const char *directory = std::getenv(kRecordDirectoryVariable)) {
-    std::string path = std::string(directory) + "/XXXXXX";
-    if (const int fd = mkostemp(path.data(), O_CLOEXEC); fd >= 0) {
-      close(fd);
-      recordPath_ = path;
-    } else {
-      warnOfFile(path);
-    }
+Results::Results() : outbox_(channel::Outbox::connect(channel::kProfiles)) {
+  if (outbox_) {
+    writer_ = outbox_->addWriter();
+    outbox_->send(writer_, kStartRecord);
   }
   // Absolute, since the program may change directory.
   std::error_code noDirectory;
@@ -49,18 +44,18 @@ Results::Results() {
 }
 
 void Results::addRegion(const Region &region) {
-  if (!recordPath_.empty()) dumped_.addRegion(region);
+  if (outbox_) dumped_.addRegion(region);
   printRow(region);
 }
 
 void Results::finish(const Profile &profile) {
   printRow({"", profile.whole});
-  if (recordPath_.empty()) {
+  if (!outbox_) {
     for (const std::string &note : profile.notes) warn(note);
     return;
   }
   dumped_.append(profile);
-  writeFile(recordPath_, O_TRUNC, encodeProfile(dumped_));
+  outbox_->send(writer_, encodeProfile(dumped_));
 }
 
 void Results::printRow(const Region &region) {
@@ -68,7 +63,7 @@ void Results::printRow(const Region &region) {
   const std::string text = (isFirst ? std::string(kCsvHeadings) + '\n' : "") + csvText(region.tag) +
                            csvCells(inSeconds(region.measured), 6) + '\n';
   if (!rowsPath_.empty() && !writeFile(rowsPath_, isFirst ? O_TRUNC : O_APPEND, text)) rowsPath_.clear();
-  if (rowsPath_.empty() && recordPath_.empty()) std::fputs(text.c_str(), stdout);
+  if (rowsPath_.empty() && !outbox_) std::fputs(text.c_str(), stdout);
 }
 
 } // namespace spawnsan::span

@@ -1,6 +1,7 @@
 // Where a process sends what it measured: to `spawnsan profile`, or as Cilkscale's rows.
 #pragma once
 
+#include "detector/process/channel/outbox.h"
 #include "detector/span/profile.h"
 
 namespace spawnsan::span {
@@ -15,8 +16,9 @@ public:
 private:
   void printRow(const Region &region);
 
-  std::string recordPath_; ///< Empty unless the process runs under `spawnsan profile`.
-  std::string rowsPath_;   ///< From CILKSCALE_OUT.
+  channel::Outbox::Writer writer_ = 0;
+  channel::Outbox *outbox_; ///< Null unless the process runs under `spawnsan profile`.
+  std::string rowsPath_;    ///< From CILKSCALE_OUT.
   bool hasPrintedRow_ = false;
   Profile dumped_;
 };
