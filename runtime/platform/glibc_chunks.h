@@ -8,6 +8,9 @@ namespace spawnsan::glibc {
 
 inline std::size_t &sizeWordOf(std::uintptr_t block) { return reinterpret_cast<std::size_t *>(block)[-1]; }
 
+/// Of the block that a small request usually gets.
+constexpr std::size_t usableSizeFor(std::size_t size) { return size <= 24 ? 24 : (size + 7) / 16 * 16 + 8; }
+
 inline bool hasOwnMapping(std::uintptr_t block) { return (sizeWordOf(block) & 2) != 0; }
 
 /// Makes the block at `right` part of the one at `left`, whose usable bytes end at `leftEnd`, so that freeing

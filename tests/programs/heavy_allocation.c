@@ -59,7 +59,11 @@ static size_t size_for(int i) { return i % 500 == 0 ? 1 << 20 : 1000; }
 int main(int argc, char **argv) {
   enum { BLOCKS = 400000 };
   if (strcmp(argv[1], "temporaries") == 0) cilk_for (int i = 0; i < BLOCKS; i++) temporary(8 * size_for(i));
-  if (strcmp(argv[1], "counted") == 0) cilk_for (int i = 0; i < BLOCKS; i++) counted(size_for(i));
+  if (strcmp(argv[1], "counted") == 0)
+    cilk_for (int i = 0; i < BLOCKS; i++) {
+      counted(size_for(i));
+      if (i % 10 == 0) make(16); // Live blocks among the dead.
+    }
   if (strcmp(argv[1], "handed_down") == 0)
     for (int i = 0; i < BLOCKS; i++) cilk_spawn free(make(size_for(i)));
   if (strcmp(argv[1], "mapped") == 0) cilk_for (int i = 0; i < 3000; i++) mapped(1 << 20);

@@ -32,7 +32,15 @@ void *born(void *block, std::size_t size) {
   return block;
 }
 
+/// Null unless the calling site has a batch.
+void *takeFromBatch(std::size_t size) {
+  Checker *checker = activeChecker;
+  if (!checker || !checker->quarantine.batches().any() || checker->caller() == kNobody) return nullptr;
+  return checker->quarantine.batches().take(checker->detector.state().siteFor(checker->caller()), size);
+}
+
 void *allocate(std::size_t size) {
+  if (void *block = takeFromBatch(size)) return born(block, size);
   return born(clearsNewBlocks ? __libc_calloc(1, size) : __libc_malloc(size), size);
 }
 
@@ -159,6 +167,8 @@ SPAWNSAN_EXPORT void *malloc(std::size_t size) noexcept {
 }
 
 SPAWNSAN_EXPORT void *calloc(std::size_t count, std::size_t size) noexcept {
+  if (std::size_t total = 0; !__builtin_mul_overflow(count, size, &total))
+    if (void *block = takeFromBatch(total)) return born(std::memset(block, 0, total), total);
   return born(__libc_calloc(count, size), count * size);
 }
 

@@ -59,6 +59,8 @@ void Quarantine::keepOlderHalf(const BagSnapshot &bags) {
     if (canBeMet(block, bags)) {
       block.staysApart = ++keptByPlace_[userLocationOf(detector_.state(), block.death)] <= kApartForEachPlace;
       freed_.kept.push_back(block);
+      if (block.allocation != kNobody)
+        batches_.noteKept(detector_.state().siteFor(block.allocation), block.size);
     } else {
       release(block);
     }
@@ -97,6 +99,7 @@ void Quarantine::releaseBlocks() {
   freed_.kept.clear();
   freed_.recent.clear();
   keptByPlace_.clear();
+  batches_.releaseAll();
   recentBytes_ = keptBytes_ = 0;
 }
 

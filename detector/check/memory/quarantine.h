@@ -6,6 +6,7 @@
 // strand's temporaries are. Any other is kept until its free can race no more, but its pages are given back.
 #pragma once
 
+#include "detector/check/memory/block_batches.h"
 #include "detector/check/memory/unmapped_ranges.h"
 #include "runtime/platform/libc.h"
 
@@ -28,6 +29,7 @@ public:
   /// The address space of the blocks that a parallel access may still meet.
   [[nodiscard]] std::size_t keptBytes() const { return keptBytes_; }
   UnmappedRanges &unmapped() { return unmapped_; }
+  BlockBatches &batches() { return batches_; }
 
 private:
   void sweep();
@@ -40,6 +42,7 @@ private:
   Detector &detector_;
   FreedBlocks &freed_;
   UnmappedRanges unmapped_;
+  BlockBatches batches_;
   std::size_t recentBytes_ = 0;
   std::size_t keptBytes_ = 0;
   std::unordered_map<const Location *, std::size_t> keptByPlace_;
