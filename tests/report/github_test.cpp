@@ -18,14 +18,14 @@ std::ptrdiff_t countOfLevel(const std::string &commands, const std::string &leve
 TEST(Annotations, ShowControlCharactersByName) {
   Race race = exampleRace();
   for (Frame &frame : race.first.stack) frame.position.file = "a\033[2J\r.c";
-  const std::string commands = renderAnnotations({.races = {race}, .gaps = {"b\a"}});
-  EXPECT_THAT(commands, HasSubstr("file=a<U+001B>[2J<U+000D>.c,"));
+  const std::string commands = renderAnnotations({{race}, {"b\a"}, {}});
+  EXPECT_THAT(commands, HasSubstr("a<U+001B>[2J<U+000D>.c,line=1,"));
   EXPECT_EQ(commands.find_first_of("\033\r\a"), std::string::npos);
 }
 
 TEST(Annotations, CountWhatGitHubWouldDrop) {
-  const std::string commands = renderAnnotations(
-      {.races = std::vector(30, exampleRace()), .gaps = std::vector<std::string>(10, "gap")});
+  const std::string commands =
+      renderAnnotations({std::vector(30, exampleRace()), std::vector<std::string>(10, "gap"), {}});
   EXPECT_EQ(countOfLevel(commands, "error"), 10);
   EXPECT_EQ(countOfLevel(commands, "warning"), 10);
   EXPECT_THAT(commands, HasSubstr("21 more races"));
@@ -34,14 +34,14 @@ TEST(Annotations, CountWhatGitHubWouldDrop) {
 
 TEST(Annotations, CutALongMessageBetweenCharacters) {
   const std::string kept(4092, 'x');
-  EXPECT_THAT(renderAnnotations({.gaps = {kept + "ééé"}}), testing::EndsWith("::" + kept + "...\n"));
+  EXPECT_THAT(renderAnnotations({{}, {kept + "ééé"}, {}}), testing::EndsWith("::" + kept + "...\n"));
 }
 
 TEST(Sarif, GivesUpCallChainsBeforeRaces) {
   Race race = exampleRace();
   for (int depth = 0; depth < 600; ++depth)
     race.first.stack.insert(race.first.stack.begin() + 1, frameAt(std::string(1000, 'f'), 10 + depth, 1));
-  const json log = json::parse(renderSarif({.races = std::vector(8, race)}));
+  const json log = json::parse(renderSarif({std::vector(8, race), {}, {}}));
   EXPECT_LT(log.dump().size(), 10'000'000);
   const json &run = log["runs"][0];
   ASSERT_EQ(run["results"].size(), 8);
