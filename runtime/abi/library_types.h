@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <ctime>
 #include <dirent.h>
+#include <dlfcn.h>
 #include <glob.h>
 #include <grp.h>
 #include <istream>

@@ -21,21 +21,17 @@
 namespace spawnsan {
 
 /// What the C library keeps between calls. Each entry's bytes stand for its state.
-inline constexpr std::array kHiddenStates =
-    std::to_array<std::string_view>({"the environment",        "the locale",
-                                     "the log mask",           "rand's state",
-                                     "drand48's state",        "hsearch's table",
-                                     "mblen's state",          "mbrlen's state",
-                                     "mbtowc's state",         "mbrtowc's state",
-                                     "mbrtoc16's state",       "wctomb's state",
-                                     "wcrtomb's state",        "mbsrtowcs's state",
-                                     "wcsrtombs's state",      "mbsnrtowcs's state",
-                                     "wcsnrtombs's state",     "getpwent's position",
-                                     "getgrent's position",    "getspent's position",
-                                     "gethostent's position",  "getservent's position",
-                                     "getprotoent's position", "getnetent's position",
-                                     "getfsent's position",    "getttyent's position",
-                                     "getutent's position",    "getusershell's position"});
+inline constexpr std::array kHiddenStates = std::to_array<std::string_view>({
+    // clang-format off
+    "the environment", "the locale", "the log mask", "rand's state", "drand48's state", "hsearch's table",
+    "mblen's state", "mbrlen's state", "mbtowc's state", "mbrtowc's state", "mbrtoc16's state",
+    "wctomb's state", "wcrtomb's state", "mbsrtowcs's state", "wcsrtombs's state", "mbsnrtowcs's state",
+    "wcsnrtombs's state", "getpwent's position", "getgrent's position", "getspent's position",
+    "gethostent's position", "getservent's position", "getprotoent's position", "getnetent's position",
+    "getfsent's position", "getttyent's position", "getutent's position", "getusershell's position",
+    "getnetgrent's position",
+    // clang-format on
+});
 
 /// A name that is not in the list does not compile.
 consteval const std::string_view *state(std::string_view name) {
