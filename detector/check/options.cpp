@@ -16,7 +16,8 @@ struct Switch {
 
 constexpr std::array kSwitches{Switch{"strict", &Options::strict}, Switch{"verbose", &Options::verbose},
                                Switch{"halt_on_error", &Options::halts},
-                               Switch{"trap_on_error", &Options::traps}};
+                               Switch{"trap_on_error", &Options::traps},
+                               Switch{"every_pair", &Options::findsEveryPair}};
 
 void applyWord(const std::string &word, const report::FileCopies &files, Options &options) {
   const std::string name = word.substr(0, word.find('='));

@@ -9,8 +9,9 @@ namespace spawnsan {
 struct Options {
   bool strict = false;
   bool verbose = false;
-  bool halts = false; ///< At the first race.
-  bool traps = false; ///< Into the debugger, at each race.
+  bool halts = false;          ///< At the first race.
+  bool traps = false;          ///< Into the debugger, at each race.
+  bool findsEveryPair = false; ///< Of lines that race on a byte, as a baseline must list them.
   std::vector<report::Rule> rules;
   report::Baseline baseline;
 };

@@ -27,19 +27,9 @@ std::string lastingName(std::string_view function) {
   return name;
 }
 
-std::string codeIn(std::string_view text) {
-  std::string code;
-  bool isInString = false;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text[at] == '"') isInString = !isInString;
-    if (!isInString && text.substr(at).starts_with("//")) break;
-    if (!isInString && text.substr(at).starts_with("/*"))
-      at = std::min(text.find("*/", at + 2), text.size()) + 1;
-    else if (text[at] != ' ' && text[at] != '\t')
-      code += text[at];
-  }
-  return code;
-}
+std::string codeIn(std::string_view text) { return scanLine(text, Quotes::AllCount).code; }
+
+std::string fileNameOf(const SourcePosition &position) { return pathOf(position).filename().string(); }
 
 std::string describe(const Access &access) {
   const Frame frame = userFrameOf(access);
@@ -48,17 +38,33 @@ std::string describe(const Access &access) {
   const std::string place =
       line ? codeIn(line->before + line->rest) + '\n' + std::to_string(codeIn(line->before).size())
            : std::to_string(position.line) + ':' + std::to_string(position.column);
-  return pathOf(position).filename().string() + '\n' + lastingName(frame.function) + '\n' + place + '\n';
+  return fileNameOf(position) + '\n' + lastingName(frame.function) + '\n' + place + '\n';
 }
 
 } // namespace
 
+std::string lineSignatureOf(const Frame &frame) {
+  const SourcePosition &position = frame.position;
+  // Reports of earlier versions have no hashes.
+  const std::uint32_t code =
+      frame.codeHash != 0 ? frame.codeHash : SourceText(position).factsOf(position.line).codeHash;
+  return shortDigest(fileNameOf(position) + '\n' + lastingName(frame.function) + '\n' +
+                     std::to_string(code != 0 ? code : position.line));
+}
+
+std::string signatureOf(const Race &race) {
+  const auto [lesser, greater] =
+      std::minmax({lineSignatureOf(userFrameOf(race.first)), lineSignatureOf(userFrameOf(race.second))});
+  std::string object = std::to_string(static_cast<int>(race.object.storage));
+  if (!race.object.name.empty()) object += fileNameOf(race.object.position) + '\n' + race.object.name;
+  for (const Frame &frame : allocatorsOf(race)) object += lineSignatureOf(frame);
+  return lesser + greater + '-' + shortDigest(object);
+}
+
 std::string fingerprintOf(const Race &race) {
   const auto [lesser, greater] = std::minmax({describe(race.first), describe(race.second)});
-  std::uint64_t hash = 14695981039346656037U; // FNV-1a
-  for (const char byte : lesser + greater) hash = (hash ^ static_cast<unsigned char>(byte)) * 1099511628211U;
   std::array<char, kFingerprintDigits + 1> digits{};
-  std::snprintf(digits.data(), digits.size(), "%016" PRIx64, hash);
+  std::snprintf(digits.data(), digits.size(), "%016" PRIx64, stableHash(lesser + greater));
   return digits.data();
 }
 

@@ -26,7 +26,7 @@ enum class Event : std::uint8_t {
 };
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourcePosition, file, directory, line, column)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Frame, function, position, construct, library, forks, folded)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Frame, function, position, construct, library, forks, folded, codeHash)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Access, kind, size, stack)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Object, storage, name, position, size, offset, allocation)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Suppression, by, rule)

@@ -29,6 +29,7 @@ Json toJson(const Stack &stack) {
     if (frame.forks) json["forks"] = true;
     if (frame.library) json["library"] = true;
     if (frame.folded) json["folded"] = true;
+    if (frame.codeHash != 0) json["code_hash"] = frame.codeHash;
     frames.push_back(std::move(json));
   }
   return frames;

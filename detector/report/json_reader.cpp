@@ -40,7 +40,8 @@ Frame frameIn(const Json &json) {
           .construct = constructIn(json),
           .library = json.value("library", false),
           .forks = json.value("forks", false),
-          .folded = json.value("folded", false)};
+          .folded = json.value("folded", false),
+          .codeHash = json.value("code_hash", 0U)};
 }
 
 Access accessIn(const Json &json) {

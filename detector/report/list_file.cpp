@@ -1,7 +1,7 @@
 #include "detector/report/list_file.h"
 
 #include "detector/report/files.h"
-#include "detector/report/source_text.h"
+#include "runtime/abi/source_lines.h"
 
 #include <algorithm>
 #include <stdexcept>

@@ -1,7 +1,5 @@
 #include "detector/report/merger.h"
 
-#include "detector/report/paths.h"
-
 #include <algorithm>
 
 namespace spawnsan::report {
@@ -10,11 +8,6 @@ namespace {
 void addDistinct(const std::vector<std::string> &texts, std::vector<std::string> &all) {
   for (const std::string &text : texts)
     if (std::ranges::find(all, text) == all.end()) all.push_back(text);
-}
-
-/// Programs built in different directories may give one file two names, or two files the same name.
-Location acrossPrograms(const SourcePosition &position) {
-  return {pathOf(position).lexically_normal(), position.line, position.column};
 }
 
 } // namespace
@@ -30,11 +23,9 @@ void Merger::add(Report part) {
 }
 
 void Merger::add(Race race) {
-  const RaceKey key =
-      std::minmax(acrossPrograms(locationOf(race.first)), acrossPrograms(locationOf(race.second)));
   std::vector<Race> &races = race.isSuppressed() ? whole_.suppressed : whole_.races;
   const auto [entry, isNew] =
-      indices_.try_emplace({key, race.suppression.by, race.suppression.rule}, races.size());
+      indices_.try_emplace({raceKey(race), race.suppression.by, race.suppression.rule}, races.size());
   if (isNew)
     races.push_back(std::move(race));
   else

@@ -24,6 +24,7 @@ struct Frame {
   bool library = false;                  ///< In a system header or a library, not in the user's code.
   bool forks = false;                    ///< This construct is the one that makes the two accesses parallel.
   bool folded = false; ///< Recursive calls between this frame and the next were dropped to save memory.
+  std::uint32_t codeHash = 0; ///< Of its line, as compiled: see LineFacts. Zero when not known.
 };
 
 /// Innermost frame first.

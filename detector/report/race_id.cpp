@@ -1,5 +1,8 @@
 #include "detector/report/race_id.h"
 
+#include "detector/report/paths.h"
+#include "runtime/abi/source_lines.h"
+
 #include <algorithm>
 #include <array>
 #include <cstdio>
@@ -7,40 +10,64 @@
 namespace spawnsan::report {
 namespace {
 
-/// FNV-1a. Users keep ids, and std::hash may change with the library.
-std::uint32_t stableHash(const std::string &bytes) {
-  std::uint32_t hash = 2166136261U;
-  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 16777619U;
-  return hash;
-}
-
 std::string spelling(const Location &location) {
   const auto &[file, line, column] = location;
-  return file + ':' + std::to_string(line) + ':' + std::to_string(column);
+  return file + ':' + std::to_string(line) + ':' + std::to_string(column) + '\n';
 }
+
+bool hasFunction(const Stack &stack, const std::string &function) {
+  return std::ranges::find(stack, function, &Frame::function) != stack.end();
+}
+
+Location asGiven(const SourcePosition &position) { return {position.file, position.line, position.column}; }
 
 } // namespace
 
-Frame userFrameOf(const Access &access) {
-  if (access.stack.empty()) return {};
-  const auto own = std::ranges::find(access.stack, false, &Frame::library);
-  return own == access.stack.end() ? access.stack.front() : *own;
+Frame userFrameOf(const Stack &stack) {
+  if (stack.empty()) return {};
+  const auto own = std::ranges::find(stack, false, &Frame::library);
+  return own == stack.end() ? stack.front() : *own;
 }
 
-RaceKey raceKey(const Race &race) {
-  const SourcePosition first = locationOf(race.first);
-  const SourcePosition second = locationOf(race.second);
-  RaceKey key{{first.file, first.line, first.column}, {second.file, second.line, second.column}};
-  if (key.second < key.first) std::swap(key.first, key.second);
+Stack allocatorsOf(const Race &race) {
+  Stack allocators;
+  for (const Frame &frame : race.object.allocation) {
+    if (frame.library || hasFunction(allocators, frame.function)) continue;
+    allocators.push_back(frame);
+    if (allocators.size() == kMostAllocators ||
+        (hasFunction(race.first.stack, frame.function) && hasFunction(race.second.stack, frame.function)))
+      break;
+  }
+  return allocators;
+}
+
+Location acrossPrograms(const SourcePosition &position) {
+  return {pathOf(position).lexically_normal(), position.line, position.column};
+}
+
+RaceKey raceKey(const Race &race, Location (&locate)(const SourcePosition &)) {
+  const Object &object = race.object;
+  RaceKey key{
+      locate(locationOf(race.first)), locate(locationOf(race.second)), object.storage, object.name, {}};
+  if (key.greater < key.lesser) std::swap(key.lesser, key.greater);
+  // A temporary has no place of its own, only that of some use.
+  if (!object.name.empty()) key.origin.push_back(locate(object.position));
+  for (const Frame &frame : allocatorsOf(race)) key.origin.push_back(locate(frame.position));
   return key;
 }
 
-std::string raceId(const Race &race) {
-  const auto [lesser, greater] = raceKey(race);
+std::string shortDigest(std::string_view text) {
   std::array<char, 9> digits{};
-  std::snprintf(digits.data(), digits.size(), "%08x",
-                stableHash(spelling(lesser) + '\n' + spelling(greater)));
+  std::snprintf(digits.data(), digits.size(), "%08x", shortHash(text));
   return digits.data();
+}
+
+std::string raceId(const Race &race) {
+  const RaceKey key = raceKey(race, asGiven);
+  std::string text = spelling(key.lesser) + spelling(key.greater) +
+                     std::to_string(static_cast<int>(key.storage)) + key.name + '\n';
+  for (const Location &location : key.origin) text += spelling(location);
+  return shortDigest(text);
 }
 
 } // namespace spawnsan::report

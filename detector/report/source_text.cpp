@@ -7,16 +7,6 @@
 
 namespace spawnsan::report {
 
-std::vector<std::string_view> splitLines(std::string_view text) {
-  std::vector<std::string_view> lines;
-  while (!text.empty()) {
-    lines.push_back(text.substr(0, text.find_first_of("\r\n")));
-    text.remove_prefix(lines.back().size());
-    if (!text.empty()) text.remove_prefix(text.starts_with("\r\n") ? 2 : 1);
-  }
-  return lines;
-}
-
 SourceText::SourceText(const SourcePosition &position)
     : bytes_(readRegularFile(pathOf(position)).value_or("")), lines_(splitLines(bytes_)) {}
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "detector/report/model.h"
+#include "runtime/abi/source_lines.h"
 
 #include <optional>
 #include <string_view>
@@ -14,11 +15,6 @@ struct SourceLine {
   std::string rest;
 };
 
-/// Takes LF, CRLF and a lone CR as the end of a line.
-std::vector<std::string_view> splitLines(std::string_view text);
-
-inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-
 class SourceText {
 public:
   /// Reads the position's file. One that cannot be read has no lines.
@@ -27,6 +23,7 @@ public:
   SourceText &operator=(const SourceText &) = delete;
 
   [[nodiscard]] std::optional<SourceLine> at(unsigned line, unsigned column = 0) const;
+  [[nodiscard]] LineFacts factsOf(unsigned line) const { return factsOfLine(lines_, line); }
 
 private:
   std::string bytes_;

@@ -1,7 +1,6 @@
 #include "detector/report/suppressions.h"
 
 #include "detector/report/paths.h"
-#include "detector/report/source_text.h"
 
 #include <algorithm>
 #include <array>
@@ -11,37 +10,6 @@ namespace spawnsan::report {
 namespace {
 
 constexpr std::array kOtherKinds{"mutex", "thread", "signal", "deadlock", "called_from_lib"};
-
-bool startsIgnoreComment(std::string_view text) {
-  if (!text.starts_with("//") && !text.starts_with("/*")) return false;
-  text.remove_prefix(2);
-  for (const std::string_view word : {"spawnsan:", "ignore"}) {
-    text = trimmed(text);
-    if (!text.starts_with(word)) return false;
-    text.remove_prefix(word.size());
-  }
-  return text.empty() || std::string_view(" \t*:,;.(").find(text.front()) != std::string_view::npos;
-}
-
-bool holdsIgnoreComment(std::string_view line) {
-  bool isInString = false;
-  for (std::size_t at = 0; at < line.size(); ++at) {
-    if (line[at] == '\\')
-      ++at;
-    else if (!isInString && line.substr(at).starts_with("'\"'"))
-      at += 2;
-    else if (line[at] == '"')
-      isInString = !isInString;
-    else if (!isInString && startsIgnoreComment(line.substr(at)))
-      return true;
-  }
-  return false;
-}
-
-bool isIgnoreCommentAlone(std::string_view line) {
-  line = trimmed(line);
-  return startsIgnoreComment(line) && (line.starts_with("//") || line.find("*/") == line.size() - 2);
-}
 
 } // namespace
 
@@ -89,13 +57,6 @@ std::vector<Rule> readRules(const std::string &path, const FileCopies &copies) {
     if (isOurs) rules.push_back({std::string(pattern), kind == "race_top"});
   }
   return rules;
-}
-
-bool isIgnoredByComment(const SourcePosition &position) {
-  const SourceText source(position);
-  const std::optional<SourceLine> line = source.at(position.line);
-  const std::optional<SourceLine> above = source.at(position.line - 1);
-  return (line && holdsIgnoreComment(line->rest)) || (above && isIgnoreCommentAlone(above->rest));
 }
 
 } // namespace spawnsan::report

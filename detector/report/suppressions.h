@@ -1,4 +1,4 @@
-// How users excuse a race by hand: rules in ThreadSanitizer's file format, and comments in the source.
+// Rules that excuse races, in ThreadSanitizer's file format.
 #pragma once
 
 #include "detector/report/list_file.h"
@@ -24,8 +24,5 @@ bool matchesPattern(std::string_view pattern, std::string_view text);
 
 /// Skips ThreadSanitizer's rules for other kinds of report. Throws std::runtime_error.
 std::vector<Rule> readRules(const std::string &path, const FileCopies &copies = {});
-
-/// Whether `spawnsan: ignore` starts a comment on this line, or one that stands alone on the line above.
-bool isIgnoredByComment(const SourcePosition &position);
 
 } // namespace spawnsan::report

@@ -34,6 +34,8 @@ extern "C" {
 /// Called by each instrumented translation unit as it is loaded. `code` is any address in it.
 void __spawnsan_register(std::uint32_t abiVersion, const void *code, const spawnsan::GlobalEntry *globals,
                          std::size_t count) noexcept;
+/// Follows that, if a comment excuses one of the unit's lines.
+void __spawnsan_register_comments() noexcept;
 void __spawnsan_register_spawns(const spawnsan::SpawnEntry *sites, std::size_t count) noexcept;
 
 /// Called by the library of witness mode, in a run that follows a schedule. Ends the checking.

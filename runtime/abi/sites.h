@@ -28,7 +28,9 @@ struct Location {
   std::uint32_t line;
   std::uint32_t column;
   Ref<Location> inlinedAt;
-  std::uint32_t isIteration; ///< The function is the body of a parallel loop.
+  std::uint16_t isIteration; ///< The function is the body of a parallel loop.
+  std::uint16_t isIgnored;   ///< These two are the line's LineFacts when it was compiled.
+  std::uint32_t codeHash;
 };
 
 struct Variable {

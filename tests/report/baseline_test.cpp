@@ -53,6 +53,8 @@ TEST_F(Baselines, AFingerprintIgnoresInstantiationsAndTheNumbersOfLambdas) {
 
 TEST_F(Baselines, FingerprintsOfVersionOneDoNotChange) {
   EXPECT_EQ(fingerprintIn("x += 1;\n"), "fdd2bfe5662d930d");
+  // That version took the quote for the start of a string, and so the comment for code.
+  EXPECT_NE(fingerprintIn("x += '\"'; // why\n"), fingerprintIn("x += '\"';\n"));
 }
 
 TEST_F(Baselines, AnEntryExcusesOneRaceAcrossAllProcesses) {
@@ -66,6 +68,32 @@ TEST_F(Baselines, AnEntryExcusesOneRaceAcrossAllProcesses) {
   EXPECT_THAT(report.suppressed, SizeIs(1));
 }
 
+TEST_F(Baselines, SignaturesOfVersionTwoDoNotChange) {
+  appendToFile("foo.c", kExampleSource);
+  EXPECT_EQ(signatureOf(exampleRace()), "SIGNATURE");
+}
+
+TEST_F(Baselines, AnEntryExcusesEveryColumnOfItsLinesOnOneObject) {
+  Race otherColumn = exampleRace();
+  ++otherColumn.second.stack[0].position.column;
+  Race otherName = exampleRace();
+  otherName.object.name = "y";
+  Race namesake = exampleRace();
+  ++namesake.object.position.line;
+  Report report{{exampleRace(), otherColumn, otherName, namesake}, {}, {}};
+  applyBaseline({signatureOf(exampleRace())}, report);
+  EXPECT_THAT(report.suppressed, SizeIs(2));
+  EXPECT_THAT(report.races, SizeIs(2));
+}
+
+TEST_F(Baselines, AnEntryOfVersionOneExcusesItsRaceOnEveryObject) {
+  Report report{{raceOnLine(6), raceOnLine(6)}, {}, {}};
+  report.races[1].object.name = "y";
+  appendToFile("known", "spawnsan-baseline 1\n0123456789abcdef\n");
+  applyBaseline(readBaseline("known"), report);
+  EXPECT_THAT(report.suppressed, SizeIs(2));
+}
+
 TEST_F(Baselines, ReadsBackWhatItWrote) {
   Report report{{raceOnLine(6), raceOnLine(7)}, {}, {}};
   appendToFile("known", renderBaseline(report, {}));
@@ -76,7 +104,7 @@ TEST_F(Baselines, ReadsBackWhatItWrote) {
 TEST_F(Baselines, NamesWhatIsWrongWithAFile) {
   for (const auto &[text, complaint] :
        {std::pair{"race:foo", ":1: this is not a baseline"},
-        {"spawnsan-baseline 2", ":1: this version"},
+        {"spawnsan-baseline 3", ":1: this version"},
         {"spawnsan-baseline 1\n\n<<<<<<< HEAD", ":3: expected a fingerprint"}}) {
     std::filesystem::remove("known");
     appendToFile("known", text);

@@ -21,5 +21,28 @@ TEST(RaceId, TellsColumnsApart) {
   EXPECT_NE(raceId(race), raceId(exampleRace()));
 }
 
+TEST(RaceId, TellsObjectsApart) {
+  Race race = exampleRace();
+  race.object.offset = 2;
+  EXPECT_EQ(raceId(race), raceId(exampleRace()));
+  ++race.object.position.line;
+  EXPECT_NE(raceId(race), raceId(exampleRace()));
+}
+
+std::string idOfBlockFrom(Stack allocation) {
+  Race race = exampleRace();
+  race.object = {.storage = Storage::Heap, .name = {}, .position = {}, .allocation = std::move(allocation)};
+  return raceId(race);
+}
+
+TEST(RaceId, FollowsAnAllocationUpToTheFunctionThatLeadsToBothAccesses) {
+  const Frame wrapper = frameAt("xmalloc", 30, 1);
+  const std::string id = idOfBlockFrom({wrapper, frameAt("main", 2, 1)});
+  EXPECT_NE(idOfBlockFrom({wrapper, frameAt("main", 3, 1)}), id);
+  EXPECT_EQ(idOfBlockFrom({wrapper, frameAt("main", 2, 1), frameAt("harness", 40, 1)}), id);
+  EXPECT_EQ(idOfBlockFrom({libraryFrame("new"), wrapper, frameAt("xmalloc", 31, 1), frameAt("main", 2, 1)}),
+            id);
+}
+
 } // namespace
 } // namespace spawnsan::report

@@ -54,20 +54,5 @@ TEST_F(Suppressions, AMalformedLineIsNamedByItsNumber) {
   EXPECT_THAT([] { readRules("wide"); }, ThrowsMessage<std::runtime_error>(HasSubstr("UTF-16")));
 }
 
-TEST_F(Suppressions, ACommentCoversItsLineOrTheNext) {
-  appendToFile("foo.c", "a++; // spawnsan: ignore (a statistic)\r\n"
-                        "b++;\r\n"
-                        "  /*spawnsan:ignore*/\r\n"
-                        "c++;\r\n"
-                        "d += puts(\"// spawnsan: ignore\");\r\n"
-                        "e++; // spawnsan: ignored\r\n"
-                        "/* spawnsan: ignore */ f = '\"';\r\n"
-                        "g++;\r\n");
-  std::vector<unsigned> ignored;
-  for (const unsigned line : {1, 2, 4, 5, 6, 7, 8})
-    if (isIgnoredByComment({"foo.c", "", line, 1})) ignored.push_back(line);
-  EXPECT_THAT(ignored, ElementsAre(1, 4, 7));
-}
-
 } // namespace
 } // namespace spawnsan::report

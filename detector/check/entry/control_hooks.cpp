@@ -38,6 +38,10 @@ void __spawnsan_register(std::uint32_t abiVersion, const void *code, const Globa
   if (activeChecker) activeChecker->objects.addGlobals({globals, count});
 }
 
+void __spawnsan_register_comments() noexcept {
+  if (Checker *checker = activeChecker) checker->detector.watch();
+}
+
 void __spawnsan_stand_by() noexcept {
   processChecker().giveUp("the program followed a schedule, and so was not checked");
   clearNewBlocks();

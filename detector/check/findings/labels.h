@@ -1,8 +1,9 @@
-// What the user's rules say of one access, before it is part of any conflict.
+// What the user's rules, comments and baseline say of one access, before it is part of any conflict.
 #pragma once
 
 #include "detector/check/options.h"
 #include "detector/core/detector.h"
+#include "detector/report/checkouts.h"
 #include "detector/report/race_id.h"
 
 #include <map>
@@ -19,39 +20,69 @@ public:
   /// The first rule that matches the access's call chain.
   const report::Rule *ruleFor(Handle access) { return chainOf(access).asTop; }
   /// As userLocationOf().
-  const Location *placeOf(Handle access);
+  const Location *placeOf(Handle access) { return chainOf(access).place->location; }
+  bool hasComment(Handle access) { return examined(*chainOf(access).place).hasComment; }
 
   /// As in Findings. The accesses that one rule excuses share a label, and any other has its place's.
   Label labelOf(Handle access);
-  bool isWatched(Handle access) { return ruleFor(access) != nullptr; }
+  bool isWatched(Handle access) {
+    const Chain &chain = chainOf(access);
+    return chain.asTop || examined(*chain.place).isWatched;
+  }
+
+  report::Checkouts &checkouts() { return checkouts_; }
 
 private:
+  struct Place {
+    const Location *location = nullptr;
+    Label label = kNoLabel; ///< Until it has been examined.
+    bool hasComment = false;
+    bool isWatched = false;
+  };
   /// Some frames, from the innermost outwards.
   struct Chain {
-    const Location *place = nullptr;        ///< The first in the user's code.
+    Place *place;                           ///< The first in the user's code, or else the first.
+    bool isLibrary = true;                  ///< None is in the user's code.
     const report::Rule *asTop = nullptr;    ///< If the access is made in these frames.
     const report::Rule *asCaller = nullptr; ///< If it is made in a function of the user's that they call.
 
     [[nodiscard]] Chain calledBy(const Chain &outer) const;
   };
   struct Recent {
-    Handle handle = kNobody;
-    Chain chain;
+    Handle handle = kElsewhere;
+    Chain chain{};
   };
 
-  Recent &slotFor(Handle handle);
-  const Chain &chainOf(Handle handle);
-  const Chain &chainAt(const Location &location);
+  static constexpr unsigned kRecentBits = 10;
 
-  const std::vector<report::Rule> &rules_;
+  Recent &slotFor(Handle handle) {
+    constexpr Handle kGoldenRatio = 0x9E3779B9;
+    return recent_[(handle * kGoldenRatio) >> (32 - kRecentBits)];
+  }
+  const Chain &chainOf(Handle handle) {
+    const Recent &recent = slotFor(handle);
+    return recent.handle == handle && collections_ == detector_.collections() ? recent.chain
+                                                                              : findChain(handle);
+  }
+  const Chain &findChain(Handle handle);
+  const Chain &chainAt(const Location &location);
+  const Place &examined(Place &place) {
+    if (place.label == kNoLabel) examine(place);
+    return place;
+  }
+  void examine(Place &place);
+
+  const Options &options_;
   Detector &detector_;
-  std::vector<Recent> recent_;
+  std::set<std::string> baselineLines_;
+  report::Checkouts checkouts_;
+  std::array<Recent, 1U << kRecentBits> recent_;
   std::size_t collections_ = 0;
-  std::vector<Handle> unknown_; ///< Kept between calls of chainOf(), to spare an allocation.
-  std::unordered_map<const Location *, Chain> chains_;
-  std::unordered_map<const Location *, Label> labels_;
+  std::vector<Handle> unknown_; ///< Kept between calls of findChain(), to spare an allocation.
+  Place nowhere_;
+  std::unordered_map<const Location *, std::pair<Place, Chain>> locations_;
   /// Inlining and headers make many Locations of one place.
-  std::map<std::pair<report::Location, std::string>, Label> labelsByText_;
+  std::map<std::pair<report::Location, std::string>, Label> labels_;
 };
 
 } // namespace spawnsan

@@ -14,8 +14,7 @@ RaceLog::Places RaceLog::placesOf(const Conflict &conflict) const {
   Labels &labels = checker_.labels;
   const report::Rule *rule = labels.ruleFor(conflict.first);
   if (!rule) rule = labels.ruleFor(conflict.second);
-  return {labels.placeOf(conflict.first), labels.placeOf(conflict.second),
-          rule ? rule : triage_.ruleFor(conflict)};
+  return {labels.placeOf(conflict.first), labels.placeOf(conflict.second), rule};
 }
 
 Ruling RaceLog::count(Known known) {
@@ -31,7 +30,10 @@ Ruling RaceLog::race(const Conflict &conflict) {
   if (joinsStrands && checker_.lanes.separate(conflict) && checker_.lanes.mayAllow(conflict))
     return Ruling::Settled;
   const Places places = placesOf(conflict);
-  if (const auto known = byPlaces_.find(places); known != byPlaces_.end()) return count(known->second);
+  if (const auto objects = byPlaces_.find(places); objects != byPlaces_.end())
+    if (const auto known = objects->second.find(checker_.objects.keyOf(conflict));
+        known != objects->second.end())
+      return count(known->second);
   if (joinsStrands && checker_.objects.isCoincidence(conflict)) return Ruling::Settled;
   if (!doubt.empty()) {
     cannotVouch("SpawnSan cannot tell whether conflicting accesses are ordered by " + doubt);
@@ -62,7 +64,7 @@ report::Access RaceLog::accessOf(Handle handle, bool writes, std::size_t size) c
   return access;
 }
 
-Ruling RaceLog::addRace(const Conflict &conflict, Places places) {
+Ruling RaceLog::addRace(const Conflict &conflict, const Places &places) {
   report::Race race{checker_.objects.describe(conflict),
                     accessOf(conflict.first, conflict.firstWrites, conflict.size),
                     accessOf(conflict.second, conflict.secondWrites, conflict.size)};
@@ -72,21 +74,24 @@ Ruling RaceLog::addRace(const Conflict &conflict, Places places) {
   if (checker_.lanes.separate(conflict)) checker_.lanes.showLoopIn(race);
   race.mayBePerWorker = checker_.perWorker.suggests(conflict, race.object);
 
-  auto &rule = get<const report::Rule *>(places);
-  if (!rule) rule = triage_.ruleFor(race.object, conflict);
-  const auto [entry, isNew] = byKey_.try_emplace({report::raceKey(race), rule});
-  if (!isNew) return count(byPlaces_[places] = entry->second);
+  Labels &labels = checker_.labels;
+  labels.checkouts().relocate(race);
 
-  triage_.judge(race, rule);
+  const auto *rule = get<const report::Rule *>(places);
+  Known &known = byPlaces_[places][checker_.objects.keyOf(conflict)];
+  const auto [entry, isNew] = byKey_.try_emplace({report::raceKey(race), rule});
+  if (!isNew) return count(known = entry->second);
+
+  const Ruling ruling =
+      triage_.judge(race, {rule, labels.hasComment(conflict.first) || labels.hasComment(conflict.second)});
   const bool isSuppressed = race.isSuppressed();
   const bool hadFailed = checker_.reporter->mustFail();
-  byPlaces_[places] = entry->second = {checker_.reporter->add(std::move(race), checker_.options.traps),
-                                       isSuppressed ? Ruling::SetAside : Ruling::Settled};
-  if (isSuppressed) return Ruling::SetAside;
+  known = entry->second = {checker_.reporter->add(std::move(race), checker_.options.traps), ruling};
+  if (isSuppressed) return ruling;
   if (!hadFailed && checker_.reporter->mustFail()) failOnFatalSignals();
   if (checker_.options.traps) __builtin_debugtrap();
   if (checker_.options.halts) haltAtRace();
-  return Ruling::Settled;
+  return ruling;
 }
 
 void RaceLog::exempt(const Conflict &conflict) {

@@ -1,4 +1,4 @@
-// Makes one race of all the conflicts between two places in the source.
+// Makes one race of all the conflicts between two places in the source, on one object.
 #pragma once
 
 #include "detector/check/findings/reporter.h"
@@ -34,7 +34,7 @@ public:
   std::string doubt;
 
 private:
-  /// The two accesses, and the rule that suppresses them if one does.
+  /// The two accesses, and the rule that matches either call chain.
   using Places = std::tuple<const Location *, const Location *, const report::Rule *>;
   struct PlacesHash {
     std::size_t operator()(const Places &places) const {
@@ -50,12 +50,12 @@ private:
   Ruling count(Known known);
   [[nodiscard]] Places placesOf(const Conflict &conflict) const;
   [[nodiscard]] report::Access accessOf(Handle handle, bool writes, std::size_t size) const;
-  Ruling addRace(const Conflict &conflict, Places places);
+  Ruling addRace(const Conflict &conflict, const Places &places);
 
   Checker &checker_;
   Triage triage_;
   /// A place has a Location for each copy that inlining made of it, so `byKey_` has the last word.
-  std::unordered_map<Places, Known, PlacesHash> byPlaces_;
+  std::unordered_map<Places, std::map<ObjectKey, Known>, PlacesHash> byPlaces_;
   std::map<std::pair<report::RaceKey, const report::Rule *>, Known> byKey_;
   std::unordered_set<const Location *> exemptPlaces_;
   std::uint64_t exemptions_ = 0;

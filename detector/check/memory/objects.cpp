@@ -5,6 +5,7 @@
 #include "detector/check/memory/stacks.h"
 #include "detector/process/loaded_files.h"
 
+#include <cstring>
 #include <pthread.h>
 
 namespace spawnsan {
@@ -57,10 +58,10 @@ Objects::Objects(Detector &detector) : detector_(detector), threadLocals_(detect
   machineStack(); // Now, before the program can use up its files.
 }
 
-std::optional<report::Object> Objects::liveLocalAt(std::uintptr_t address) const {
-  std::optional<report::Object> found;
+std::optional<DynamicLocal> Objects::liveLocalAt(std::uintptr_t address) const {
+  std::optional<DynamicLocal> found;
   const auto test = [&](std::uintptr_t start, std::uint64_t size, const Variable &variable) {
-    if (address - start < size) found = objectFor(report::Storage::Stack, variable, size, address - start);
+    if (address - start < size) found = {start, size, &variable};
     return found.has_value();
   };
   detector_.stack().find([&](const Activation &activation) {
@@ -76,19 +77,75 @@ std::optional<report::Object> Objects::liveLocalAt(std::uintptr_t address) const
   return found;
 }
 
-report::Object Objects::describe(const Conflict &conflict) const {
+const Variable *Objects::endedLocalIn(const Conflict &conflict) const {
+  for (const Handle handle : {conflict.first, conflict.second})
+    if (const Variable *dead = handle != kNobody ? detector_.state().siteFor(handle).variable.get() : nullptr)
+      return dead;
+  return nullptr;
+}
+
+const GlobalEntry *Objects::globalAt(std::uintptr_t address) {
+  for (const auto &table : std::exchange(unsorted_, {}))
+    for (const GlobalEntry &entry : table)
+      if (entry.variable->size != 0)
+        globals_.try_emplace(addressOf(entry.address) + entry.variable->size, &entry);
+  const auto next = globals_.upper_bound(address);
+  return next != globals_.end() && addressOf(next->second->address) <= address ? next->second : nullptr;
+}
+
+/// The lines that report::allocatorsOf() chooses from.
+const ObjectKey &Objects::keyOfBlock(Handle allocation) {
+  // A hot race on blocks from a deep recursion must not walk all of it each time.
+  constexpr unsigned kMostCalls = 256;
+  const std::pair current(allocation, detector_.collections());
+  if (std::exchange(lastAllocation_, current) == current) return lastBlockKey_;
+  const HotState &state = detector_.state();
+  std::array<const Location *, report::kMostAllocators> lines{};
+  std::size_t count = 0;
+  for (unsigned calls = 0; calls < kMostCalls && allocation != kNobody && count < lines.size(); ++calls) {
+    for (const Location *at = state.siteFor(allocation).location.get(); at && count < lines.size();
+         at = at->inlinedAt.get()) {
+      const auto isInSameFunction = [&](const Location *other) {
+        return std::strcmp(other->function.get(), at->function.get()) == 0;
+      };
+      if (!isLibrary(*at) && std::ranges::none_of(std::span(lines).first(count), isInSameFunction))
+        lines[count++] = at;
+    }
+    allocation = state.recordFor(allocation).caller;
+  }
+  std::ranges::copy(lines, lastBlockKey_.origin.begin());
+  return lastBlockKey_;
+}
+
+bool Objects::isInLoadedFile(std::uintptr_t address) {
+  constexpr unsigned kPageBits = 12;
+  const auto [entry, isNew] = loadedPages_.try_emplace(address >> kPageBits);
+  if (isNew) entry->second = !lookUp(address).file.empty();
+  return entry->second;
+}
+
+ObjectKey Objects::keyOf(const Conflict &conflict) {
+  const std::uintptr_t address = conflict.address;
+  if (const GlobalEntry *global = globalAt(address)) return {report::Storage::Global, {global->variable}};
+  // Before the locals, since finding one walks the whole stack.
+  if (const auto block = isOnStack(address) ? std::nullopt : detector_.heap().containing(address))
+    return keyOfBlock(block->allocation);
+  if (const auto local = liveLocalAt(address)) return {report::Storage::Stack, {local->variable}};
+  if (const Variable *dead = endedLocalIn(conflict)) return {report::Storage::Stack, {dead}};
+  if (isOnStack(address)) return {report::Storage::Stack};
+  if (isInLoadedFile(address)) return {report::Storage::Global, {reinterpret_cast<const void *>(address)}};
+  return {};
+}
+
+report::Object Objects::describe(const Conflict &conflict) {
   const HotState &state = detector_.state();
   const std::uintptr_t address = conflict.address;
-  if (auto local = liveLocalAt(address)) return *local;
-  for (const Handle handle : {conflict.first, conflict.second})
-    if (const Variable *dead = handle != kNobody ? state.siteFor(handle).variable.get() : nullptr)
-      return objectFor(report::Storage::Stack, *dead, 0, 0);
-
-  for (const auto &table : globals_)
-    for (const auto &[start, variable] : table)
-      if (const std::uintptr_t offset = address - reinterpret_cast<std::uintptr_t>(start);
-          offset < variable->size)
-        return objectFor(report::Storage::Global, *variable, variable->size, offset);
+  if (const GlobalEntry *global = globalAt(address))
+    return objectFor(report::Storage::Global, *global->variable, global->variable->size,
+                     address - addressOf(global->address));
+  if (const auto local = liveLocalAt(address))
+    return objectFor(report::Storage::Stack, *local->variable, local->size, address - local->start);
+  if (const Variable *dead = endedLocalIn(conflict)) return objectFor(report::Storage::Stack, *dead, 0, 0);
 
   report::Object object;
   if (const auto block = detector_.heap().containing(address)) {

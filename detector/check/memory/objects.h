@@ -3,9 +3,11 @@
 
 #include "detector/check/memory/thread_locals.h"
 #include "detector/core/detector.h"
-#include "detector/report/model.h"
+#include "detector/report/race_id.h"
 #include "runtime/abi/check.h"
 
+#include <map>
+#include <unordered_map>
 #include <unordered_set>
 
 namespace spawnsan {
@@ -20,12 +22,21 @@ struct DynamicLocal {
 /// The addresses that the running thread's stack can have.
 std::span<const char> machineStack();
 
+/// Conflicts with equal keys are on one object, as a report names it. Unequal keys may be too.
+struct ObjectKey {
+  report::Storage storage = report::Storage::Unknown;
+  /// A Variable, the address of a library's data, or the Locations that allocated a block.
+  std::array<const void *, report::kMostAllocators> origin{};
+
+  friend auto operator<=>(const ObjectKey &, const ObjectKey &) = default;
+};
+
 class Objects {
 public:
   /// Made on the thread that is checked.
   explicit Objects(Detector &detector);
 
-  void addGlobals(std::span<const GlobalEntry> globals) { globals_.push_back(globals); }
+  void addGlobals(std::span<const GlobalEntry> globals) { unsorted_.push_back(globals); }
   /// In the order of their births, and so of falling addresses.
   std::vector<DynamicLocal> &dynamicLocals() { return dynamicLocals_; }
   ThreadLocals &threadLocals() { return threadLocals_; }
@@ -35,19 +46,30 @@ public:
   void beginHandOver() { ++handOvers_; }
   void endHandOver() { --handOvers_; }
 
-  [[nodiscard]] report::Object describe(const Conflict &conflict) const;
+  report::Object describe(const Conflict &conflict);
+  /// Much quicker than that.
+  ObjectKey keyOf(const Conflict &conflict);
 
   /// Whether the two accesses only look alike: each worker has its own thread-local variables, libstdc++
   /// guards its own, and a frame that was not instrumented inherits the history of whatever was there before.
   bool isCoincidence(const Conflict &conflict);
 
 private:
-  [[nodiscard]] std::optional<report::Object> liveLocalAt(std::uintptr_t address) const;
+  [[nodiscard]] std::optional<DynamicLocal> liveLocalAt(std::uintptr_t address) const;
+  [[nodiscard]] const Variable *endedLocalIn(const Conflict &conflict) const;
+  const GlobalEntry *globalAt(std::uintptr_t address);
+  const ObjectKey &keyOfBlock(Handle allocation);
+  bool isInLoadedFile(std::uintptr_t address);
   [[nodiscard]] bool isInUncheckedFrame(const Conflict &conflict) const;
   bool isLibraryState(std::uintptr_t address);
 
   const Detector &detector_;
-  std::vector<std::span<const GlobalEntry>> globals_;
+  std::vector<std::span<const GlobalEntry>> unsorted_;    ///< Most programs never need them sorted.
+  std::map<std::uintptr_t, const GlobalEntry *> globals_; ///< By their ends.
+  std::unordered_map<std::uintptr_t, bool> loadedPages_;
+  /// An allocation's handle, and the number of collections before it had that handle.
+  std::pair<Handle, std::size_t> lastAllocation_{};
+  ObjectKey lastBlockKey_{report::Storage::Heap};
   std::vector<DynamicLocal> dynamicLocals_;
   ThreadLocals threadLocals_;
   std::unordered_set<std::uintptr_t> libraryState_;

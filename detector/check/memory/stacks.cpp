@@ -3,10 +3,6 @@
 namespace spawnsan {
 namespace {
 
-bool isLibrary(const Location &location) {
-  return !location.file.get() || location.file.get()->isLibrary != 0;
-}
-
 /// Adds the innermost frame of a site, and returns it.
 report::Frame &addFrame(report::Stack &stack, const Site &site) {
   const report::Frame frame = frameAt(*site.location.get());
@@ -27,14 +23,20 @@ report::Frame &addFrame(report::Stack &stack, const Site &site) {
 
 } // namespace
 
+bool isLibrary(const Location &location) {
+  return !location.file.get() || location.file.get()->isLibrary != 0;
+}
+
 report::SourcePosition positionOf(const SourceFile *file, unsigned line, unsigned column) {
   if (!file) return {};
   return {file->name.get(), file->directory.get(), line, column};
 }
 
 report::Frame frameAt(const Location &location) {
-  return {location.function.get(), positionOf(location.file.get(), location.line, location.column),
-          report::Construct::None, isLibrary(location)};
+  return {.function = location.function.get(),
+          .position = positionOf(location.file.get(), location.line, location.column),
+          .library = isLibrary(location),
+          .codeHash = location.codeHash};
 }
 
 report::Stack stackOf(const HotState &state, Handle handle) {

@@ -6,6 +6,7 @@
 
 namespace spawnsan {
 
+bool isLibrary(const Location &location);
 report::SourcePosition positionOf(const SourceFile *file, unsigned line, unsigned column);
 report::Frame frameAt(const Location &location);
 

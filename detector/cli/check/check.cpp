@@ -30,6 +30,7 @@ void passOptionsToRuntime(const CheckOptions &options) {
   if (options.strict) addRuntimeOption("strict");
   if (options.verbose) addRuntimeOption("verbose");
   if (options.halts) addRuntimeOption("halt_on_error");
+  if (options.report.baselineToWrite) addRuntimeOption("every_pair");
   if (options.debugs) addRuntimeOption("trap_on_error");
   for (const std::string &file : options.suppressionFiles) {
     report::readRules(file); // A malformed line is better found now than by each process.

@@ -7,6 +7,7 @@
 #include "detector/report/paths.h"
 #include "detector/report/text.h"
 
+#include <algorithm>
 #include <csignal>
 #include <unistd.h>
 #include <utility>
@@ -20,6 +21,17 @@ fs::path chosenSourceRoot(const std::optional<std::string> &given) {
   if (!fs::is_directory(*given))
     throw std::runtime_error("the source root '" + *given + "' is not a directory");
   return fs::canonical(*given);
+}
+
+void excuseKnownRaces(const report::Baseline &baseline, report::Report &findings) {
+  const std::size_t reported = findings.races.size();
+  findings.unseenBaselineEntries = report::applyBaseline(baseline, findings).size();
+  if (std::ranges::count(baseline, report::Entry::Fingerprint, report::kindOfEntry) != 0)
+    findings.notes.emplace_back("the baseline has entries of version 1, which can hide a new race on the "
+                                "same lines or bytes; renew it with --write-baseline");
+  else if (findings.races.size() < reported)
+    findings.notes.emplace_back("a run without the baseline does not look behind the known races for new "
+                                "ones on the same bytes; give each job --baseline too");
 }
 
 } // namespace
@@ -72,7 +84,7 @@ report::Verdict Publisher::publish(report::Report findings) const {
   if (baselineFile_)
     newBaseline = acceptEveryRace(findings);
   else if (options_.baseline)
-    findings.unseenBaselineEntries = report::applyBaseline(baseline_, findings).size();
+    excuseKnownRaces(baseline_, findings);
   findings.sourceRoot = sourceRoot_;
 
   // Neither a closed pipe on stderr nor a full disk under one file may cost the other reports.

@@ -203,6 +203,7 @@ void registerModule(Module &module, SiteTables &tables, const SourceFacts &facts
   auto *table = new GlobalVariable(module, type, true, GlobalValue::PrivateLinkage,
                                    ConstantArray::get(type, entries), "spawnsan.globals");
   callRuntime(builder, HOOK(register), kAbiVersion, constructor, table, entries.size() / 2);
+  if (tables.hasIgnoredLine()) callRuntime(builder, HOOK(register_comments));
   appendToGlobalCtors(module, constructor, /*Priority=*/0);
 }
 

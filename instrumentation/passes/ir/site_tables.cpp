@@ -6,6 +6,7 @@
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
 namespace spawnsan {
@@ -53,18 +54,25 @@ SiteTables::Offset SiteTables::text(StringRef value) {
   return entry->second;
 }
 
-SiteTables::Offset SiteTables::file(StringRef name, StringRef directory) {
+const SiteTables::File &SiteTables::file(StringRef name, StringRef directory) {
   // Clang splits an absolute path where it leaves the working directory.
   SmallString<128> path(directory == workingDirectory_ || sys::path::is_absolute(name) ? "" : directory);
   sys::path::append(path, name);
-  if (const Offset known = files_.lookup(path)) return known;
+  File &file = files_[path];
+  if (file.offset != 0) return file;
   SmallString<128> absolute(sys::path::is_absolute(path) ? "" : workingDirectory_);
   sys::path::append(absolute, path);
-  const Offset offset =
-      append(SourceFile{{}, {}, facts_.isSystemHeader(path.str()) || facts_.isSystemHeader(absolute.str())});
-  link(offset + offsetof(SourceFile, name), text(path));
-  link(offset + offsetof(SourceFile, directory), text(workingDirectory_));
-  return files_[path] = offset;
+  const bool isLibrary = facts_.isSystemHeader(path.str()) || facts_.isSystemHeader(absolute.str());
+  file.offset = append(SourceFile{{}, {}, isLibrary});
+  link(file.offset + offsetof(SourceFile, name), text(path));
+  link(file.offset + offsetof(SourceFile, directory), text(workingDirectory_));
+  // Clang has already emptied a pipe, and reading it again could block.
+  if (isLibrary || !sys::fs::is_regular_file(absolute)) return file;
+  if (auto contents = MemoryBuffer::getFile(absolute)) {
+    file.text = std::move(*contents);
+    file.lines = splitLines(file.text->getBuffer());
+  }
+  return file;
 }
 
 SiteTables::Offset SiteTables::functionName(StringRef symbol) {
@@ -75,9 +83,13 @@ SiteTables::Offset SiteTables::functionName(StringRef symbol) {
 
 SiteTables::Offset SiteTables::addLocation(StringRef symbol, const DIFile *source, unsigned line,
                                            unsigned column, Offset inlinedAt) {
-  const Offset offset = append(Location{{}, {}, line, column, {}, namesIteration(symbol)});
+  const File *holder = source ? &file(source->getFilename(), source->getDirectory()) : nullptr;
+  const LineFacts facts = holder ? factsOfLine(holder->lines, line) : LineFacts{};
+  hasIgnoredLine_ |= facts.isIgnored;
+  const Offset offset =
+      append(Location{{}, {}, line, column, {}, namesIteration(symbol), facts.isIgnored, facts.codeHash});
   link(offset + offsetof(Location, function), functionName(symbol));
-  link(offset + offsetof(Location, file), source ? file(source->getFilename(), source->getDirectory()) : 0);
+  link(offset + offsetof(Location, file), holder ? holder->offset : 0);
   link(offset + offsetof(Location, inlinedAt), inlinedAt);
   return offset;
 }
@@ -112,12 +124,12 @@ SiteTables::Offset SiteTables::variable(DeclarationId id, std::uint64_t size, co
   if (!declared) {
     const Offset offset =
         append(Variable{{}, {}, use ? use->getLine() : 0, use ? use->getColumn() : 0, size});
-    link(offset + offsetof(Variable, file), use ? file(use->getFilename(), use->getDirectory()) : 0);
+    link(offset + offsetof(Variable, file), use ? file(use->getFilename(), use->getDirectory()).offset : 0);
     return offset;
   }
   const Offset offset = append(Variable{{}, {}, declared->line, declared->column, size});
   link(offset + offsetof(Variable, name), text(declared->name));
-  link(offset + offsetof(Variable, file), file(declared->file, workingDirectory_));
+  link(offset + offsetof(Variable, file), file(declared->file, workingDirectory_).offset);
   return variables_[id] = offset;
 }
 

@@ -3,10 +3,12 @@
 
 #include "instrumentation/passes/ir/source_facts.h"
 #include "runtime/abi/sites.h"
+#include "runtime/abi/source_lines.h"
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/MemoryBuffer.h>
 
 namespace spawnsan {
 
@@ -35,14 +37,22 @@ public:
   Offset groups(llvm::ArrayRef<SiteEntry> sites, llvm::ArrayRef<Offset> locals);
 
   [[nodiscard]] llvm::Constant *addressOf(Offset offset) const;
+  /// Whether a comment excuses any of the locations so far.
+  [[nodiscard]] bool hasIgnoredLine() const { return hasIgnoredLine_; }
   /// Adds the block to the module.
   void finish();
 
 private:
+  struct File {
+    Offset offset = 0;
+    std::unique_ptr<llvm::MemoryBuffer> text; ///< Null for a library's, and for one that cannot be read.
+    std::vector<std::string_view> lines;
+  };
+
   template <class T> Offset append(const T &value);
   void link(std::size_t field, Offset target);
   Offset text(llvm::StringRef value);
-  Offset file(llvm::StringRef name, llvm::StringRef directory);
+  const File &file(llvm::StringRef name, llvm::StringRef directory);
   Offset addLocation(llvm::StringRef symbol, const llvm::DIFile *source, unsigned line, unsigned column,
                      Offset inlinedAt);
   Offset functionName(llvm::StringRef symbol);
@@ -53,10 +63,11 @@ private:
   llvm::GlobalVariable *placeholder_;
   std::string bytes_;
   llvm::StringMap<Offset> texts_;
-  llvm::StringMap<Offset> files_;
+  llvm::StringMap<File> files_;
   llvm::StringMap<Offset> functionNames_;
   llvm::DenseMap<const llvm::DILocation *, Offset> locations_;
   llvm::DenseMap<DeclarationId, Offset> variables_;
+  bool hasIgnoredLine_ = false;
 };
 
 } // namespace spawnsan
