@@ -70,7 +70,7 @@ TEST_F(Baselines, AnEntryExcusesOneRaceAcrossAllProcesses) {
 
 TEST_F(Baselines, SignaturesOfVersionTwoDoNotChange) {
   appendToFile("foo.c", kExampleSource);
-  EXPECT_EQ(signatureOf(exampleRace()), "SIGNATURE");
+  EXPECT_EQ(signatureOf(exampleRace()), "b9d44a02f91f4dd5-db070ba0");
 }
 
 TEST_F(Baselines, AnEntryExcusesEveryColumnOfItsLinesOnOneObject) {
