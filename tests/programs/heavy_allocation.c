@@ -2,6 +2,7 @@
 // RUN: spawnsan-cc -O2 %s -o %t
 // RUN: (ulimit -v 4000000; spawnsan check -- %t temporaries)
 // RUN: spawnsan check -- %t counted
+// RUN: spawnsan check -- %t among_the_living
 // RUN: spawnsan check -- %t handed_down
 // RUN: spawnsan check -- %t mapped
 // RUN: spawnsan check -- %t grown
@@ -15,14 +16,14 @@
 
 static atomic_int count;
 
-static char *make(size_t size) {
-  char *block = malloc(size);
-  block[0] = block[size - 1] = 1;
+static long *make(size_t size) {
+  long *block = malloc(size);
+  block[0] = block[size / sizeof *block - 1] = 1;
   return block;
 }
 
 static void temporary(size_t size) {
-  char *block = make(size);
+  long *block = make(size);
   cilk_spawn block[0]++;
   cilk_sync;
   free(block);
@@ -30,7 +31,7 @@ static void temporary(size_t size) {
 
 // Any block that is live during an atomic write may have been published by it.
 static void counted(size_t size) {
-  char *block = make(size);
+  long *block = make(size);
   count++;
   free(block);
 }
@@ -59,10 +60,11 @@ static size_t size_for(int i) { return i % 500 == 0 ? 1 << 20 : 1000; }
 int main(int argc, char **argv) {
   enum { BLOCKS = 400000 };
   if (strcmp(argv[1], "temporaries") == 0) cilk_for (int i = 0; i < BLOCKS; i++) temporary(8 * size_for(i));
-  if (strcmp(argv[1], "counted") == 0)
-    cilk_for (int i = 0; i < BLOCKS; i++) {
-      counted(size_for(i));
-      if (i % 10 == 0) make(16); // Live blocks among the dead.
+  if (strcmp(argv[1], "counted") == 0) cilk_for (int i = 0; i < BLOCKS; i++) counted(size_for(i));
+  if (strcmp(argv[1], "among_the_living") == 0)
+    cilk_for (int i = 0; i < BLOCKS / 2; i++) {
+      counted(1000);
+      if (i % 10 == 0) make(16);
     }
   if (strcmp(argv[1], "handed_down") == 0)
     for (int i = 0; i < BLOCKS; i++) cilk_spawn free(make(size_for(i)));

@@ -12,6 +12,7 @@
 #include <bit>
 #include <cassert>
 #include <map>
+#include <memory_resource>
 #include <span>
 #include <vector>
 
@@ -152,7 +153,9 @@ private:
 
   HotState &state_;
   std::vector<Reserved<Chunk>> chunks_;
-  std::map<std::uintptr_t, Cell> collapsed_; ///< The chunks that have one history and no memory, by number.
+  std::pmr::unsynchronized_pool_resource nodes_; ///< For the reason given in HeapBlocks.
+  /// The chunks that have one history and no memory, by number.
+  std::pmr::map<std::uintptr_t, Cell> collapsed_{&nodes_};
 };
 
 } // namespace spawnsan
