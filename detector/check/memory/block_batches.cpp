@@ -4,6 +4,8 @@
 #include "runtime/platform/glibc_chunks.h"
 #include "runtime/platform/libc.h"
 
+#include <algorithm>
+
 namespace spawnsan {
 namespace {
 
@@ -25,7 +27,8 @@ void *BlockBatches::take(const Site &allocation, std::size_t size) {
   // A batch is never larger than what the site has left in the quarantine, which bounds the waste.
   if (unused.empty() && keptCount * usableSize >= kSmallestBatch) {
     unused.resize(std::min(keptCount, kLargestBatch / usableSize));
-    for (auto block = unused.rbegin(); block != unused.rend(); ++block) *block = __libc_malloc(usableSize);
+    for (void *&block : unused) block = __libc_malloc(usableSize);
+    std::ranges::reverse(unused);
   }
   if (unused.empty()) return nullptr;
   void *block = unused.back();
