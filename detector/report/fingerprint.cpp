@@ -31,14 +31,23 @@ std::string codeIn(std::string_view text) { return scanLine(text, Quotes::AllCou
 
 std::string fileNameOf(const SourcePosition &position) { return pathOf(position).filename().string(); }
 
-std::string describe(const Access &access) {
+std::string describe(const Access &access, bool readsSource) {
   const Frame frame = userFrameOf(access);
   const SourcePosition &position = frame.position;
-  const std::optional<SourceLine> line = SourceText(position).at(position.line, position.column);
+  const std::optional<SourceLine> line =
+      readsSource ? SourceText(position).at(position.line, position.column) : std::nullopt;
   const std::string place =
       line ? codeIn(line->before + line->rest) + '\n' + std::to_string(codeIn(line->before).size())
            : std::to_string(position.line) + ':' + std::to_string(position.column);
   return fileNameOf(position) + '\n' + lastingName(frame.function) + '\n' + place + '\n';
+}
+
+std::string makeFingerprint(const Race &race, bool readsSource) {
+  const auto [lesser, greater] =
+      std::minmax({describe(race.first, readsSource), describe(race.second, readsSource)});
+  std::array<char, kFingerprintDigits + 1> digits{};
+  std::snprintf(digits.data(), digits.size(), "%016" PRIx64, stableHash(lesser + greater));
+  return digits.data();
 }
 
 } // namespace
@@ -61,11 +70,11 @@ std::string signatureOf(const Race &race) {
   return lesser + greater + '-' + shortDigest(object);
 }
 
-std::string fingerprintOf(const Race &race) {
-  const auto [lesser, greater] = std::minmax({describe(race.first), describe(race.second)});
-  std::array<char, kFingerprintDigits + 1> digits{};
-  std::snprintf(digits.data(), digits.size(), "%016" PRIx64, stableHash(lesser + greater));
-  return digits.data();
+std::string fingerprintOf(const Race &race) { return makeFingerprint(race, /*readsSource=*/true); }
+
+void completeFingerprint(Race &race) {
+  if (race.fingerprint == makeFingerprint(race, /*readsSource=*/false))
+    race.fingerprint = fingerprintOf(race);
 }
 
 } // namespace spawnsan::report

@@ -21,4 +21,7 @@ std::string signatureOf(const Race &race);
 /// the object. Line and column stand in for a source that cannot be read now.
 std::string fingerprintOf(const Race &race);
 
+/// Makes the fingerprint again if the process that found the race could not read the sources.
+void completeFingerprint(Race &race);
+
 } // namespace spawnsan::report

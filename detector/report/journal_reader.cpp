@@ -1,3 +1,4 @@
+#include "detector/report/fingerprint.h"
 #include "detector/report/journal.h"
 #include "detector/report/journal_format.h"
 #include "detector/report/merger.h"
@@ -28,6 +29,7 @@ void applyRecord(const nlohmann::json &record, Process &process) {
     return;
   case Event::Race:
     process.findings.races.push_back(record.at("race").get<Race>());
+    completeFingerprint(process.findings.races.back());
     process.racesByIndex[record.at("index").get<std::size_t>()] = process.findings.races.size() - 1;
     return;
   case Event::Count:

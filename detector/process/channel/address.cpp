@@ -66,7 +66,7 @@ Descriptor makeLink(const Topic &topic, const std::string &directory) {
 }
 
 std::vector<int> inheritedLinks(const Topic &topic) {
-  // The link of a removed file ends in " (deleted)", and still works.
+  // The command names the directory so. The link of a removed file ends in " (deleted)", and still works.
   const std::string pattern = "*/spawnsan-*/" + std::string(topic.name) + '*';
   std::vector<int> links;
   std::error_code gone;
