@@ -8,6 +8,9 @@
 #include "detector/check/memory/quarantine.h"
 #include "detector/check/memory/strand_views.h"
 #include "detector/check/options.h"
+#include "detector/check/unchecked/unchecked_code.h"
+
+#include <cerrno>
 
 namespace spawnsan {
 
@@ -29,6 +32,7 @@ struct Checker {
   PerWorkerMemory perWorker{detector, objects};
   StrandViews views{detector};
   SimdLanes lanes{*this};
+  UncheckedCode unchecked{*this};
   Quarantine quarantine;
   bool seesAllocations;
 };
@@ -40,6 +44,22 @@ struct Checker {
 Checker &processChecker();
 /// Null until then.
 Checker *startedChecker();
+
+/// While one lives, what the C library does is no event of the program's, and leaves its errno alone.
+class OwnWork {
+public:
+  OwnWork() = default;
+  OwnWork(const OwnWork &) = delete;
+  OwnWork &operator=(const OwnWork &) = delete;
+  ~OwnWork() {
+    activeChecker = checker_;
+    errno = errno_;
+  }
+
+private:
+  Checker *checker_ = std::exchange(activeChecker, nullptr);
+  int errno_ = errno;
+};
 
 inline std::uintptr_t addressOf(const volatile void *pointer) {
   return reinterpret_cast<std::uintptr_t>(pointer);

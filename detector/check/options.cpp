@@ -1,6 +1,7 @@
 #include "detector/check/options.h"
 
 #include "detector/report/settings.h"
+#include "detector/report/trusted_files.h"
 
 #include <algorithm>
 #include <array>
@@ -27,6 +28,7 @@ void applyWord(const std::string &word, const report::FileCopies &files, Options
     options.*chosen->field = value != "0";
   } else if (name == "suppressions") {
     std::ranges::move(report::readRules(value, files), std::back_inserter(options.rules));
+    std::ranges::move(report::readTrustedFiles(value, files), std::back_inserter(options.trusted));
   } else if (name == "baseline") {
     options.baseline = report::readBaseline(value, files);
   } else {

@@ -13,6 +13,7 @@ struct Options {
   bool traps = false;          ///< Into the debugger, at each race.
   bool findsEveryPair = false; ///< Of lines that race on a byte, as a baseline must list them.
   std::vector<report::Rule> rules;
+  std::vector<std::string> trusted; ///< The patterns of the `called_from_lib:` rules.
   report::Baseline baseline;
 };
 

@@ -2,7 +2,6 @@
 
 #include "detector/check/checker.h"
 #include "detector/check/intercept/signals.h"
-#include "detector/check/intercept/unknown_calls.h"
 #include "detector/report/exit_status.h"
 #include "runtime/platform/processor.h"
 
@@ -51,7 +50,7 @@ std::optional<int> finishReport() {
   if (isInSignalHandler())
     checker->reporter->cannotVouch(
         "a signal handler did not return, and nothing after the signal was checked");
-  for (const std::string &line : describeUnknownCalls()) checker->reporter->note(line);
+  checker->unchecked.finish();
   checker->log->summarise();
   checker->reporter->finish();
   return checker->reporter->failure();

@@ -22,6 +22,26 @@ struct LoadedAddress {
 
 LoadedAddress lookUp(std::uintptr_t address);
 
+/// The executable, or a shared library.
+struct LoadedFile {
+  const void *start = nullptr; ///< Null if there is no such file.
+  std::uintptr_t bias = 0;     ///< What was added to the linker's addresses.
+  std::string path;
+  bool isExecutable = false;
+};
+
+LoadedFile fileAt(const void *address);
+
+/// The exported symbol that starts exactly here, or null.
+const char *symbolAt(const void *address);
+
+/// Whether the address is in a part of a loaded file that cannot be written once it is loaded.
+bool isReadOnly(std::uintptr_t address);
+
+/// Where the loader would bind the symbol for the file that holds `user`, passing over any definition that
+/// `isWanted` refuses. Null if nowhere. It clears dlerror().
+const void *definitionFor(const char *symbol, const void *user, bool (*isWanted)(const void *definition));
+
 std::string demangle(const std::string &symbol);
 
 } // namespace spawnsan

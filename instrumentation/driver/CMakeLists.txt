@@ -1,4 +1,5 @@
-add_library(spawnsan_driver STATIC clang_command.cpp flags.cpp mode.cpp queries.cpp request.cpp response_files.cpp)
+add_library(spawnsan_driver STATIC
+  clang_command.cpp flags.cpp link_map.cpp mode.cpp queries.cpp request.cpp response_files.cpp run_clang.cpp)
 target_include_directories(spawnsan_driver SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 # Static archives, of which only Clang's option table is used: loading libLLVM.so would slow every compilation.
 # They are named by path, because LLVM's CMake targets would also require zstd, zlib and Z3.

@@ -54,7 +54,7 @@ Arguments flagsThatNeverWork(const InputArgList &parsed) {
   return flags;
 }
 
-std::set<StringRef> otherSanitizers(const InputArgList &parsed) {
+std::set<StringRef> sanitizers(const InputArgList &parsed) {
   std::set<StringRef> enabled;
   for (const Arg *list : parsed.filtered(OPT_fsanitize_EQ, OPT_fno_sanitize_EQ))
     for (const StringRef name : list->getValues()) {
@@ -65,6 +65,11 @@ std::set<StringRef> otherSanitizers(const InputArgList &parsed) {
       else
         enabled.erase(name);
     }
+  return enabled;
+}
+
+std::set<StringRef> otherSanitizers(const InputArgList &parsed) {
+  std::set<StringRef> enabled = sanitizers(parsed);
   enabled.erase("cilk");
   return enabled;
 }
@@ -97,7 +102,7 @@ Arguments flagsThatBreakStealing(const InputArgList &parsed) {
 /// Takes the arguments in order, because -x applies to the inputs after it.
 class Translator {
 public:
-  explicit Translator(Request &request) : request_(request) {}
+  Translator(Request &request, bool asksForRaces) : request_(request), asksForRaces_(asksForRaces) {}
 
   /// `words` is the argument as the user wrote it.
   void add(const Arg &argument, const Arguments &words) {
@@ -145,6 +150,11 @@ private:
       request_.modeName = flag;
       return true;
     }
+    if (asksForRaces_ && flag.starts_with("-fcilktool=")) {
+      request_.warnings.push_back('\'' + flag.str() +
+                                  "' is ignored, since '-fsanitize=cilk' asks for race checking");
+      return true;
+    }
     if (flag == "-fcilktool=cilkscale") {
       request_.modeName = "profile";
       return true;
@@ -153,6 +163,7 @@ private:
   }
 
   Request &request_;
+  bool asksForRaces_;
   StringRef usersLanguage_ = "none";
   StringRef language_ = "none"; ///< In force at the end of `forClang`.
 };
@@ -166,12 +177,17 @@ Request parseRequest(const Arguments &arguments) {
   const InputArgList parsed = parseWithClangTable(argv);
 
   Request request;
-  Translator translator(request);
+  const bool asksForRaces = sanitizers(parsed).contains("cilk");
+  Translator translator(request, asksForRaces);
   for (auto argument = parsed.begin(); argument != parsed.end(); ++argument) {
     const auto next = std::next(argument);
     const auto end = next == parsed.end() ? words.end() : words.begin() + (*next)->getIndex();
     translator.add(**argument, {words.begin() + (*argument)->getIndex(), end});
   }
+  if (asksForRaces && !modeNamed(request.modeName).checksAccesses)
+    request.warnings.push_back("'-fsanitize=cilk' is ignored, since '-fspawnsan=" + request.modeName +
+                               "' checks no races");
+  request.output = parsed.getLastArgValue(OPT_o, "a.out");
   request.links &= !stopsBeforeFinalLink(parsed);
   request.linksStatically = parsed.hasArg(OPT_static, OPT_static_pie);
   request.unsupported = flagsThatNeverWork(parsed);

@@ -11,9 +11,11 @@ struct Request {
   std::string modeName{kDefaultMode};
   Arguments forClang; ///< The user's arguments, without those that only Cilk compilers know.
   Arguments inputs;
+  std::string output;
   bool namesLanguage = false; ///< With -x, so an input may have any name.
   bool links = false;         ///< Makes an executable or a shared library.
   bool linksStatically = false;
+  Arguments warnings;
   Arguments unsupported;             ///< Flags that work in no mode.
   Arguments unsupportedWhenChecking; ///< Flags that do not work where accesses are checked.
   Arguments unsupportedWhenStealing; ///< Flags that do not work where continuations change stacks.

@@ -1,5 +1,7 @@
 #include "instrumentation/frontend/clang_facts.h"
 
+#include "instrumentation/frontend/pointer_uses.h"
+
 #include <clang/AST/Attr.h>
 #include <clang/Basic/SourceManager.h>
 
@@ -36,6 +38,16 @@ bool ClangFacts::optsOut(DeclarationId id) const {
            return llvm::is_contained(attribute->sanitizers(), "thread") ||
                   llvm::is_contained(attribute->sanitizers(), "cilk");
          });
+}
+
+PointerUses ClangFacts::pointerUses(DeclarationId id) const {
+  const auto *function = dyn_cast<FunctionDecl>(reinterpret_cast<const Decl *>(id));
+  return function ? pointerUsesOf(*function) : PointerUses();
+}
+
+std::vector<CallFacts> ClangFacts::callsIn(DeclarationId function) const {
+  const auto *declaration = dyn_cast<FunctionDecl>(reinterpret_cast<const Decl *>(function));
+  return declaration ? spawnsan::callsIn(*declaration) : std::vector<CallFacts>();
 }
 
 bool ClangFacts::usesOpenMp() const { return context_.getLangOpts().OpenMP != 0; }

@@ -15,6 +15,8 @@ public:
 
   [[nodiscard]] std::optional<VariableFacts> variable(DeclarationId id) const override;
   [[nodiscard]] bool optsOut(DeclarationId id) const override;
+  [[nodiscard]] PointerUses pointerUses(DeclarationId id) const override;
+  [[nodiscard]] std::vector<CallFacts> callsIn(DeclarationId function) const override;
   [[nodiscard]] bool usesOpenMp() const override;
   [[nodiscard]] bool isSystemHeader(std::string_view path) const override;
 

@@ -1,6 +1,7 @@
 #include "instrumentation/passes/pipeline.h"
 
 #include "instrumentation/passes/check/check_passes.h"
+#include "instrumentation/passes/check/unchecked_constructs.h"
 #include "instrumentation/passes/ir/declarations.h"
 #include "instrumentation/passes/ir/marker_calls.h"
 #include "instrumentation/passes/mark/lifetimes.h"
@@ -23,14 +24,21 @@ using namespace llvm;
 
 namespace {
 
-struct SerialPasses : ModePasses {
+/// An object of these modes may still end up in a checked program.
+struct UncheckedPasses : ModePasses {
   using ModePasses::ModePasses;
+
+  void prepareModule(Module &module) const override { noteCilkKeywords(module); }
+};
+
+struct SerialPasses : UncheckedPasses {
+  using UncheckedPasses::UncheckedPasses;
 
   void lowerTasks(const Outlined &outlined) const override { lowerSerially(outlined, SpawnHooks::Omitted); }
 };
 
-struct ParallelPasses : ModePasses {
-  using ModePasses::ModePasses;
+struct ParallelPasses : UncheckedPasses {
+  using UncheckedPasses::UncheckedPasses;
 
   void lowerTasks(const Outlined &outlined) const override { lowerInParallel(outlined); }
   void beforeOptimiser(Module &module) const override { prepareForMigration(module); }
@@ -65,7 +73,10 @@ struct WitnessPasses : CheckPasses {
     CheckPasses::instrument(original, outlined, optsOut, analyses);
     addSchedulerSpawns(outlined);
   }
-  void beforeOptimiser(Module &module) const override { addStepHooks(module, facts()); }
+  void beforeOptimiser(Module &module) const override {
+    CheckPasses::beforeOptimiser(module);
+    addStepHooks(module, facts());
+  }
 
 protected:
   /// Each check stays beside its step.
@@ -128,6 +139,7 @@ struct Finish : PassInfoMixin<Finish> {
 
   PreservedAnalyses run(Module &module, ModuleAnalysisManager & /*analyses*/) const {
     mode->afterOptimiser(module);
+    announceCilkKeywords(module);
     takeCilk5Options(module);
     dropDeclarations(module);
     return PreservedAnalyses::none();

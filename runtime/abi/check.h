@@ -115,12 +115,5 @@ void __spawnsan_release_end(int hadParallelOwner) noexcept;
 void __spawnsan_thread_local_container(const char *variable, std::size_t size) noexcept;
 /// When a block is allocated straight into a thread-local variable.
 void __spawnsan_thread_local_block(const void *block) noexcept;
-
-// While the flag is set, a call that hands a pointer to another file's function is announced. Each
-// translation unit lists its own functions, each with a terminator. The hooks of library calls are in
-// library_calls.def.
-extern constinit bool __spawnsan_lists_calls;
-[[clang::preserve_most]] void __spawnsan_calls(const char *symbol) noexcept;
-void __spawnsan_defines(const char *symbols) noexcept;
 }
 #pragma GCC visibility pop

@@ -51,7 +51,14 @@ enum class SiteKind : std::uint32_t { // NOLINT(performance-enum-size): leaves n
   SpawnStatement,
   Loop,
   OpenMp,
+  ModelledCall, ///< A CallOut to a function that has a model.
+  OptOutCall,   ///< A Call or a CallOut in a function with `no_sanitize("thread")`.
+  Guess,        ///< An access that unchecked code is taken to make.
 };
+
+constexpr bool mayCallOut(SiteKind kind) {
+  return kind == SiteKind::CallOut || kind == SiteKind::ModelledCall || kind == SiteKind::OptOutCall;
+}
 
 struct Site {
   Ref<Location> location;

@@ -35,7 +35,9 @@ void __spawnsan_register(std::uint32_t abiVersion, const void *code, const Globa
   if (abiVersion != kAbiVersion)
     stopProcess("part of the program was compiled by another version of SpawnSan; rebuild all of it");
   keepLoaded(code);
-  if (activeChecker) activeChecker->objects.addGlobals({globals, count});
+  if (!activeChecker) return;
+  activeChecker->objects.addGlobals({globals, count});
+  activeChecker->unchecked.origins.addCheckedCode(code);
 }
 
 void __spawnsan_register_comments() noexcept {

@@ -30,6 +30,7 @@ Ruling RaceLog::race(const Conflict &conflict) {
   if (joinsStrands && checker_.lanes.separate(conflict) && checker_.lanes.mayAllow(conflict))
     return Ruling::Settled;
   const Places places = placesOf(conflict);
+  if (checker_.unchecked.guesses.involvesOne(conflict)) return judgeGuess(conflict, places);
   if (const auto objects = byPlaces_.find(places); objects != byPlaces_.end())
     if (const auto known = objects->second.find(checker_.objects.keyOf(conflict));
         known != objects->second.end())
@@ -49,6 +50,29 @@ Ruling RaceLog::race(const Conflict &conflict) {
   return ruling;
 }
 
+/// Rules and comments excuse it as they would a race.
+Ruling RaceLog::judgeGuess(const Conflict &conflict, const Places &places) {
+  const OwnWork scope;
+  const std::pair key(places, checker_.objects.keyOf(conflict));
+  if (const auto known = guesses_.find(key); known != guesses_.end()) return known->second;
+  Guesses &guesses = checker_.unchecked.guesses;
+  if (guesses.isImplausible(conflict) || (!conflict.firstLasts && checker_.objects.isCoincidence(conflict)))
+    return Ruling::Settled;
+  report::Race race{checker_.objects.describe(conflict),
+                    accessOf(conflict.first, conflict.firstWrites, conflict.size),
+                    accessOf(conflict.second, conflict.secondWrites, conflict.size)};
+  Labels &labels = checker_.labels;
+  labels.checkouts().relocate(race);
+  const Ruling ruling =
+      triage_.judge(race, {get<const report::Rule *>(places),
+                           labels.hasComment(conflict.first) || labels.hasComment(conflict.second)});
+  if (race.isSuppressed())
+    checker_.reporter->add(std::move(race), /*showsNow=*/false);
+  else
+    cannotVouch(guesses.explain(conflict, race.object));
+  return guesses_[key] = ruling;
+}
+
 Label RaceLog::labelOf(Handle access) { return checker_.labels.labelOf(access); }
 
 bool RaceLog::isWatched(Handle access) { return checker_.labels.isWatched(access); }
@@ -59,7 +83,7 @@ report::Access RaceLog::accessOf(Handle handle, bool writes, std::size_t size) c
                         stackOf(state, handle)};
   if (handle == kNobody) return access;
   const Site &site = state.siteFor(handle);
-  if (site.kind != SiteKind::Access) access.kind = report::AccessKind::Free;
+  if (site.kind != SiteKind::Access && site.kind != SiteKind::Guess) access.kind = report::AccessKind::Free;
   if (site.size != 0) access.size = site.size;
   return access;
 }

@@ -47,6 +47,7 @@ private:
     Ruling ruling;
   };
 
+  Ruling judgeGuess(const Conflict &conflict, const Places &places);
   Ruling count(Known known);
   [[nodiscard]] Places placesOf(const Conflict &conflict) const;
   [[nodiscard]] report::Access accessOf(Handle handle, bool writes, std::size_t size) const;
@@ -57,6 +58,7 @@ private:
   /// A place has a Location for each copy that inlining made of it, so `byKey_` has the last word.
   std::unordered_map<Places, std::map<ObjectKey, Known>, PlacesHash> byPlaces_;
   std::map<std::pair<report::RaceKey, const report::Rule *>, Known> byKey_;
+  std::map<std::pair<Places, ObjectKey>, Ruling> guesses_;
   std::unordered_set<const Location *> exemptPlaces_;
   std::uint64_t exemptions_ = 0;
 };

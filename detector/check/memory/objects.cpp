@@ -192,7 +192,7 @@ bool Objects::isInUncheckedFrame(const Conflict &conflict) const {
     return false;
   const HotState &state = detector_.state();
   for (Handle at = conflict.second; at != kNobody; at = state.recordFor(at).caller) {
-    if (state.siteFor(at).kind == SiteKind::CallOut) return true;
+    if (mayCallOut(state.siteFor(at).kind)) return true;
     if (recordOf(at) < fork.firstRecord) break;
   }
   return false;

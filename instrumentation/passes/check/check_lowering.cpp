@@ -1,5 +1,6 @@
 #include "instrumentation/passes/check/check_lowering.h"
 
+#include "instrumentation/passes/check/call_outs.h"
 #include "instrumentation/passes/check/checks.h"
 #include "instrumentation/passes/check/unknown_calls.h"
 #include "instrumentation/passes/ir/declarations.h"
@@ -13,6 +14,7 @@
 #include "instrumentation/passes/optimise/call_effects.h"
 #include "instrumentation/passes/outline/sync_markers.h"
 #include "runtime/abi/check.h"
+#include "runtime/abi/linked_objects.h"
 #include "runtime/abi/version.h"
 
 #include <llvm/Analysis/LoopInfo.h>
@@ -33,6 +35,9 @@ SiteKind kindOfCall(const CallBase &call) {
   const Function *callee = call.getCalledFunction();
   if (callee && isAccessHook(*callee)) return SiteKind::Access;
   if (callee && startsOpenMpTasks(*callee)) return SiteKind::OpenMp;
+  if (isGuessHook(call)) return SiteKind::Guess;
+  if ((!callee || taskKindOf(*callee) == TaskKind::None) && isUnderOptOut(call)) return SiteKind::OptOutCall;
+  if (isModelled(call)) return SiteKind::ModelledCall;
   if (!callee || !callee->hasFnAttribute(kMarkedAttribute)) return SiteKind::CallOut;
   constexpr std::array kKinds{SiteKind::Call, SiteKind::Stage, SiteKind::SpawnCall, SiteKind::SpawnStatement,
                               SiteKind::Loop};
@@ -198,6 +203,7 @@ void registerModule(Module &module, SiteTables &tables, const SourceFacts &facts
     entries.append({global, tables.addressOf(tables.variable(id, size, nullptr))});
   }
   Function *constructor = createSanitizerCtor(module, "spawnsan.register");
+  constructor->setSection(kCheckedObjectSection);
   IRBuilder<> builder(constructor->getEntryBlock().getTerminator());
   auto *type = ArrayType::get(builder.getPtrTy(), entries.size());
   auto *table = new GlobalVariable(module, type, true, GlobalValue::PrivateLinkage,
@@ -222,12 +228,13 @@ void forgetMemoryEffects(Module &module) {
 } // namespace
 
 void lowerChecks(Module &module, const SourceFacts &facts) {
+  announceUnknownCalls(module);
   SiteTables tables(module, facts);
   for (Function &function : module)
     if (!function.isDeclaration() && function.hasFnAttribute(kMarkedAttribute))
       FunctionLowering(function, tables).run();
   registerModule(module, tables, facts);
-  announceUnknownCalls(module);
+  forgetCallOuts(module);
   tables.finish();
   forgetMemoryEffects(module);
 }

@@ -1,6 +1,8 @@
 #include "instrumentation/passes/check/check_passes.h"
 
+#include "instrumentation/passes/check/call_outs.h"
 #include "instrumentation/passes/check/check_lowering.h"
+#include "instrumentation/passes/check/unchecked_constructs.h"
 #include "instrumentation/passes/ir/marks.h"
 #include "instrumentation/passes/ir/private_locals.h"
 #include "instrumentation/passes/mark/access_marking.h"
@@ -31,6 +33,7 @@ namespace {
 void mark(Function &function, bool optsOut, const TargetLibraryInfo &library) {
   function.addFnAttr(kMarkedAttribute);
   recordLinkageName(function);
+  if (optsOut) noteOptOut(function);
   pinCalls(function, library);
   markFrameLifetimes(function);
   markCoroutineFrames(function);
@@ -98,6 +101,11 @@ void CheckPasses::instrument(Function &original, const Outlined &outlined, bool 
   if (!canBeInstrumented(original)) return ModePasses::instrument(original, outlined, optsOut, analyses);
   for (Function *part : outlined.functions)
     mark(*part, optsOut, analyses.getResult<TargetLibraryAnalysis>(*part));
+}
+
+void CheckPasses::beforeOptimiser(Module &module) const {
+  findCallOuts(module, facts());
+  announceUncheckedConstructs(module);
 }
 
 void CheckPasses::extendOptimiser(PassBuilder &builder) const {

@@ -15,6 +15,7 @@ public:
   void lowerTasks(const Outlined &outlined) const override;
   void instrument(llvm::Function &original, const Outlined &outlined, bool optsOut,
                   llvm::FunctionAnalysisManager &analyses) const override;
+  void beforeOptimiser(llvm::Module &module) const override;
   void extendOptimiser(llvm::PassBuilder &builder) const override;
   void afterOptimiser(llvm::Module &module) const override;
 

@@ -252,6 +252,14 @@ void modelLibraryCalls(Function &function, bool optsOut) {
 
 bool isAccessHook(const Function &function) { return function.hasFnAttribute(kAccessHookAttribute); }
 
+bool isModelled(const CallBase &call) {
+  const auto *callee = dyn_cast<Function>(call.getCalledOperand());
+  if (!callee || !callee->isDeclaration()) return false;
+  const auto isHarmless = [](const ModelMatch &match) { return match.model->kind == Kind::Harmless; };
+  const auto types = map_to_vector(call.args(), [](Value *argument) { return argument->getType(); });
+  return any_of(modelsNamed(callee->getName()), isHarmless) || !modelsOf(*callee, types).empty();
+}
+
 bool isKnownFunction(StringRef symbol) { return !modelsNamed(symbol).empty(); }
 
 } // namespace spawnsan
