@@ -12,5 +12,5 @@ target_compile_definitions(spawnsan_serial PRIVATE WORKER_COUNT=1)
 target_link_options(spawnsan_serial PRIVATE LINKER:--as-needed)
 set_target_properties(spawnsan_serial PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${SPAWNSAN_LIBRARY_DIR})
 
-add_subdirectory(openmp)
+add_subdirectory(strands)
 add_subdirectory(scheduler)

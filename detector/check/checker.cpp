@@ -33,13 +33,14 @@ constinit thread_local Checker *activeChecker = nullptr;
 
 Checker::Checker(Options chosen)
     : options(std::move(chosen)), reporter(std::make_unique<Reporter>()), log(std::in_place, *this),
-      detector(*log, {options.strict, {}}), objects(detector), quarantine(detector),
-      seesAllocations(isAllocatorOurs()) {}
+      detector(*log, {}), objects(detector), quarantine(detector), seesAllocations(isAllocatorOurs()) {}
 
 void Checker::giveUp(std::string_view reason) {
+  if (Replay *replay = trials.replay()) replay->stop();
   reporter->cannotVouch(reason);
   // Functions that are already running still hold the old state.
   detector.state().header.gate = Gate::Idle;
+  detector.state().header.divertsSpawns = false;
   activeChecker = nullptr;
   becomeBystander();
 }

@@ -8,6 +8,10 @@
 #include "detector/check/memory/quarantine.h"
 #include "detector/check/memory/strand_views.h"
 #include "detector/check/options.h"
+#include "detector/check/strands/checked_strands.h"
+#include "detector/check/strands/livelock.h"
+#include "detector/check/strands/spawns.h"
+#include "detector/check/trials/trials.h"
 #include "detector/check/unchecked/unchecked_code.h"
 
 #include <cerrno>
@@ -33,6 +37,11 @@ struct Checker {
   StrandViews views{detector};
   SimdLanes lanes{*this};
   UncheckedCode unchecked{*this};
+  CheckedStrands strands{*this};
+  Spawns spawns{*this};
+  Livelock livelock{detector};
+  Doubts doubts{*this};
+  Trials trials{*this};
   Quarantine quarantine;
   bool seesAllocations;
 };

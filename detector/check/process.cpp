@@ -4,6 +4,7 @@
 #include "detector/check/intercept/signals.h"
 #include "detector/report/exit_status.h"
 #include "runtime/platform/processor.h"
+#include "runtime/strands/strands.h"
 
 #include <cerrno>
 #include <csignal>
@@ -30,8 +31,13 @@ constinit bool isForked = false;
 
 std::ptrdiff_t runningChildren() {
   if (!activeChecker) return 0;
-  return std::ranges::count_if(activeChecker->detector.bags().levels(),
-                               [](const SpBags::Level &level) { return level.childRecord != 0; });
+  std::ptrdiff_t count =
+      std::ranges::count_if(activeChecker->detector.bags().levels(), [](const SpBags::Level &level) {
+        return level.childRecord != 0 && !level.promoted;
+      });
+  for (const Strand *at = strands::runningStrand; at && at != &strands::rootStrand(); at = at->parent)
+    ++count;
+  return count;
 }
 
 [[noreturn]] void exitNow(int status) {
@@ -42,6 +48,7 @@ std::ptrdiff_t runningChildren() {
 /// Every ending comes through here. Returns what the process must exit with, in place of its own status.
 std::optional<int> finishReport() {
   Checker *checker = startedChecker();
+  if (checker && checker->trials.replay()) checker->trials.finish();
   pid_t self = getpid();
   if (!checker || !reportingProcess.compare_exchange_strong(self, 0)) return std::nullopt;
   if (runningChildren() > inheritedChildren)
@@ -50,6 +57,7 @@ std::optional<int> finishReport() {
   if (isInSignalHandler())
     checker->reporter->cannotVouch(
         "a signal handler did not return, and nothing after the signal was checked");
+  checker->trials.finish();
   checker->unchecked.finish();
   checker->log->summarise();
   checker->reporter->finish();
@@ -107,7 +115,7 @@ bool isStackOverflow(const siginfo_t &details, const ucontext_t &context) {
 }
 
 void onFatalSignal(int number, siginfo_t *details, void *context) {
-  if (const Checker *checker = startedChecker()) {
+  if (const Checker *checker = startedChecker(); checker && !strands::detour.isCopy) {
     if (isStackOverflow(*details, *static_cast<ucontext_t *>(context))) {
       checker->reporter->cannotGoOn(
           "the stack overflowed; checked frames are larger than plain ones, so raise 'ulimit -s'");
@@ -162,6 +170,7 @@ void startAfreshInChild() {
     Checker &checker = *startedChecker();
     checker.reporter.reset(std::exchange(childsReporter, nullptr));
     checker.log.emplace(checker);
+    checker.trials.startAfresh();
     catchIfFatal(SIGABRT);
   }
   errno = errnoBeforeFork;
@@ -170,6 +179,8 @@ void startAfreshInChild() {
 } // namespace
 
 void stopProcess(const std::string &reason) {
+  if (Checker *checker = startedChecker(); checker && checker->trials.replay())
+    checker->trials.replay()->stop();
   activeChecker = nullptr;
   std::fflush(nullptr);
   const std::string message = "SpawnSan had to stop: " + reason;

@@ -14,9 +14,11 @@ void Collector::collect() {
   // Only now is it known that the program makes many calls.
   if (newIds_.empty())
     preferHugePages(std::as_writable_bytes(std::span(&roots_.state, 1)).first(offsetof(HotState, chunks)));
+  for (RecordKeeper *keeper : roots_.keepers) keeper->beforeCollection();
   const std::size_t work = mark() + roots_.shadow.lineCount() + roots_.heap.slotCount();
   renumber();
   rewriteRoots();
+  for (RecordKeeper *keeper : roots_.keepers) keeper->afterCollection();
   const std::size_t living = header.nextRecord;
 
   if (living > limits_.capacity / 2) {
@@ -32,7 +34,7 @@ void Collector::collect() {
 BagSnapshot Collector::snapshotBags() const {
   std::vector<RecordId> records;
   for (const RecordId *boundary : boundaries()) records.push_back(*boundary);
-  return {roots_.state, std::move(records), roots_.bags.firstChildRecord()};
+  return {roots_.state, std::move(records), roots_.bags.firstUnsettled(roots_.reachability)};
 }
 
 std::size_t Collector::mark() {
@@ -66,7 +68,7 @@ std::size_t Collector::mark() {
   });
   roots_.heap.forEachHandle(keep);
   roots_.lasting.forEachHandle(keep);
-  if (Reachability *tasks = roots_.lists.reachability()) tasks->forEachHandle(keep);
+  roots_.stack.forEachStart(keep);
   roots_.stack.find([&](const Activation &activation) {
     for (const FrameWord &word : activation.records) keep(word.handles.base);
     return false;
@@ -98,14 +100,10 @@ void Collector::renumber() {
 
 std::vector<RecordId *> Collector::boundaries() const {
   std::vector<RecordId *> found;
-  for (SpBags::Level &level : roots_.bags.levels()) {
-    found.push_back(&level.firstRecord);
-    if (level.childRecord != 0) found.push_back(&level.childRecord);
-  }
-  if (Reachability *tasks = roots_.lists.reachability()) {
-    tasks->forEachBoundary([&](RecordId &boundary) { found.push_back(&boundary); });
-    std::ranges::sort(found, {}, [](const RecordId *boundary) { return *boundary; });
-  }
+  const std::function<void(RecordId &)> add = [&](RecordId &boundary) { found.push_back(&boundary); };
+  SpBags::forEachBoundary(roots_.bags.levels(), add);
+  for (RecordKeeper *keeper : roots_.keepers) keeper->forEachBoundary(add);
+  std::ranges::sort(found, {}, [](const RecordId *boundary) { return *boundary; });
   found.push_back(&roots_.state.header.nextRecord);
   return found;
 }
@@ -152,7 +150,7 @@ void Collector::rewriteRoots() {
   });
   roots_.heap.forEachHandle(rewrite);
   roots_.lasting.forEachHandle(rewrite);
-  if (Reachability *tasks = roots_.lists.reachability()) tasks->forEachHandle(rewrite);
+  roots_.stack.forEachStart(rewrite);
   roots_.lists.compact([&](Handle handle) { return renumbered(handle); });
   [[maybe_unused]] const auto staysInItsBag = [&](Handle handle) {
     const RecordId id = newIds_[recordOf(handle)];

@@ -12,6 +12,17 @@
 
 namespace spawnsan {
 
+/// Holds record numbers that mark a moment. The collector renumbers these boundaries, and merges no records
+/// across one.
+class RecordKeeper {
+public:
+  virtual ~RecordKeeper() = default;
+
+  virtual void beforeCollection() {}
+  virtual void forEachBoundary(const std::function<void(RecordId &)> &visit) = 0;
+  virtual void afterCollection() {}
+};
+
 /// Everything that holds handles.
 struct CollectorRoots {
   HotState &state;
@@ -21,6 +32,8 @@ struct CollectorRoots {
   LockedHistories &lists;
   HeapBlocks &heap;
   LastingAccesses &lasting;
+  const Reachability &reachability;
+  const std::vector<RecordKeeper *> &keepers;
 };
 
 struct CollectorLimits {

@@ -22,10 +22,11 @@ template <bool kWrites>
 } // namespace
 
 Detector::Detector(Findings &findings, const DetectorOptions &options)
-    : findings_(findings), strict_(options.strict), sweeps_(options.sweeps), state_(reserve<HotState>()),
-      stack_(*state_), bags_(*state_), shadow_(*state_), locksets_(findings),
-      lists_(*state_, bags_, locksets_, findings),
-      collector_({*state_, stack_, bags_, shadow_, lists_, heap_, lasting_}, options.limits),
+    : findings_(findings), sweeps_(options.sweeps), state_(reserve<HotState>()), stack_(*state_),
+      bags_(*state_), graph_(*state_), handOvers_(*state_), shadow_(*state_), locksets_(findings),
+      lists_(*state_, bags_, graph_, handOvers_, locksets_, findings),
+      collector_({*state_, stack_, bags_, shadow_, lists_, heap_, lasting_, graph_, keepers_},
+                 options.limits),
       listLimit_(kLeastListLimit) {
   setGate();
 }
@@ -40,14 +41,15 @@ void Detector::write(std::uintptr_t address, std::size_t size, Handle handle) {
 
 void Detector::accessAtomically(std::uintptr_t address, std::size_t size, Handle handle, bool writes) {
   if (writes)
-    access<true>(address, size, handle, !strict_);
+    access<true>(address, size, handle, /*atomic=*/true);
   else
-    access<false>(address, size, handle, !strict_);
+    access<false>(address, size, handle, /*atomic=*/true);
 }
 
 template <bool kWrites>
 void Detector::access(std::uintptr_t address, std::size_t size, Handle handle, bool atomic) {
-  if (!canFindRaces() || disabled_ != 0) return;
+  if (!isChecking()) return;
+  if (kWrites && !atomic) ++writes_;
   if (Cell *cell = isScalar(address, size) ? shadow_.adapt(address, std::countr_zero(size)) : nullptr)
     *cell = check<kWrites>(*cell, address, size, handle, locksFor(atomic));
   else
@@ -57,7 +59,8 @@ void Detector::access(std::uintptr_t address, std::size_t size, Handle handle, b
 template <bool kWrites>
 void Detector::accessRuns(std::uintptr_t address, std::size_t size, unsigned grain, Handle handle,
                           bool atomic) {
-  if (!canFindRaces() || disabled_ != 0) return;
+  if (!isChecking()) return;
+  if (kWrites && !atomic) ++writes_;
   const LocksetId locks = locksFor(atomic);
   const bool canSweep = !atomic && isOrdinary(handle);
   const Sweep sweep = kWrites ? sweeps_.write : sweeps_.read;
@@ -75,7 +78,7 @@ void Detector::accessRuns(std::uintptr_t address, std::size_t size, unsigned gra
 }
 
 template <bool kWrites> void Detector::accessRows(Rows rows, unsigned grain, Handle handle) {
-  if (!canFindRaces() || rows.size == 0 || rows.count == 0) return;
+  if (!isChecking() || rows.size == 0 || rows.count == 0) return;
   const std::size_t distance = std::abs(rows.stride);
   if (rows.stride < 0) rows.address -= distance * (rows.count - 1);
   if (distance <= rows.size)
@@ -108,8 +111,8 @@ Cell Detector::check(Cell history, std::uintptr_t address, std::size_t size, Han
   using Entry = LockedHistories::Entry;
   const Entry entry{handle, locks, kWrites ? Entry::Write : Entry::Read};
   const bool watched = isWatched(handle);
-  if (watched || locks != kNoLocks || history.writer == kListed || needsRefining(history, kWrites))
-      [[unlikely]] {
+  if (watched || locks != kNoLocks || history.writer == kListed ||
+      (keepsEveryReader_ && needsEveryReader(history, kWrites))) [[unlikely]] {
     if (kWrites && locks != kNoLocks) heap_.publish();
     if (lists_.size() > listLimit_) state_->header.recordLimit = 0;
     if (!lasting_.empty()) lasting_.check(address, size, handle, kWrites);
@@ -118,24 +121,28 @@ Cell Detector::check(Cell history, std::uintptr_t address, std::size_t size, Han
   assert(history.writer >= kNobody && history.reader >= kNobody &&
          recordOf(handle) < state_->header.nextRecord);
   const bool readerIsParallel = state_->isParallel(history.reader);
-  bool isSetAside = false;
+  Ruling onWriter = Ruling::Settled;
+  Ruling onReader = Ruling::Settled;
   if (state_->isParallel(history.writer)) [[unlikely]]
-    isSetAside = findings_.race({address, size, history.writer, handle, true, kWrites}) == Ruling::SetAside;
+    onWriter = findings_.race({address, size, history.writer, handle, true, kWrites});
   if (kWrites && readerIsParallel) [[unlikely]]
-    isSetAside |= findings_.race({address, size, history.reader, handle, false, true}) == Ruling::SetAside;
-  if (isSetAside) [[unlikely]] {
+    onReader = findings_.race({address, size, history.reader, handle, false, true});
+  if (onWriter == Ruling::SetAside || onReader == Ruling::SetAside) [[unlikely]] {
     if (lists_.size() > listLimit_) state_->header.recordLimit = 0;
-    return lists_.addSetAside(history, address, entry);
+    return lists_.addSetAside(history, entry);
   }
+  if (onReader == Ruling::Superseded) return {handle, kNobody};
   const Cell next = kWrites ? Cell{handle, history.reader}
                             : Cell{history.writer, readerIsParallel ? history.reader : handle};
   assert(next == afterAccess(*state_, history, handle, kWrites).value_or(next));
   return next;
 }
 
-bool Detector::needsRefining(Cell history, bool writes) const {
-  return lists_.reachability() && (state_->isParallel(history.writer) ||
-                                   ((writes || keepsEveryReader_) && state_->isParallel(history.reader)));
+/// Afterwards the bytes of HotState::parallel for this history are exact.
+bool Detector::needsEveryReader(Cell history, bool writes) {
+  if (state_->isParallel(history.writer)) graph_.relate(history.writer);
+  return state_->isParallel(history.reader) && graph_.relate(history.reader) == Relation::ParallelForNow &&
+         !writes;
 }
 
 void Detector::beginLasting(const LastingAccess &access) {
@@ -150,7 +157,7 @@ void Detector::endLasting(std::uintptr_t address, const void *owner) {
 }
 
 void Detector::birth(std::uintptr_t address, std::size_t size) {
-  if (!canFindRaces()) return;
+  if (state_->header.gate == Gate::Idle) return;
   shadow_.clear(address, size);
   if (isScalar(address, size)) shadow_.adapt(address, std::countr_zero(size));
 }
@@ -164,7 +171,6 @@ LockId Detector::lockAt(std::uintptr_t address) {
 }
 
 void Detector::acquire(LockId lock, bool shared) {
-  if (strict_ && lock != kInletLock && lock < kImplicitLock) return;
   locksets_.acquire(lock, shared, bags_.depth());
   setGate();
 }
@@ -178,6 +184,19 @@ Locksets::Holdings Detector::exchangeLocks(Locksets::Holdings holdings) {
   holdings = locksets_.exchange(std::move(holdings));
   setGate();
   return holdings;
+}
+
+void Detector::exchangePosition(Position &other) {
+  bags_.exchange(other.levels);
+  std::swap(disabled_, other.timesDisabled);
+  other.locks = exchangeLocks(std::move(other.locks));
+}
+
+void Detector::noteStrandChange() {
+  heap_.switchStrands();
+  keepsEveryReader_ = graph_.isActive() && graph_.keepsEveryReader();
+  if (isIdle()) handOvers_.reset();
+  setGate();
 }
 
 void Detector::disableChecking() {
@@ -196,11 +215,29 @@ void Detector::collect() {
   listLimit_ = kLeastListLimit + (2 * lists_.size()) + state_->header.recordLimit;
 }
 
+void Detector::beforeCollection() {
+  graph_.forgetCleared(graph_.root());
+  handOvers_.beforeCollection();
+}
+
+void Detector::forEachBoundary(const std::function<void(RecordId &)> &visit) {
+  graph_.forEachBoundary(visit);
+  handOvers_.forEachBoundary(visit);
+  visit(firstFresh_);
+}
+
+void Detector::afterCollection() {
+  graph_.afterCollection();
+  handOvers_.afterCollection();
+}
+
 void Detector::setGate() {
-  if (!canFindRaces())
-    state_->header.gate = Gate::Idle;
+  HotHeader &header = state_->header;
+  header.divertsSpawns = isIdle() || divertsEverySpawn_;
+  if (!canFindRaces() || skipsAccesses_)
+    header.gate = Gate::Idle;
   else
-    state_->header.gate = watches_ || needsSlowPath() ? Gate::Slow : Gate::Open;
+    header.gate = watches_ || needsSlowPath() ? Gate::Slow : Gate::Open;
 }
 
 } // namespace spawnsan

@@ -4,11 +4,12 @@
 #include "detector/core/collector.h"
 #include "detector/core/findings.h"
 #include "detector/core/history/sweep.h"
+#include "detector/core/order/hand_overs.h"
+#include "detector/core/order/strand_graph.h"
 
 namespace spawnsan {
 
 struct DetectorOptions {
-  bool strict = false; ///< Locks and atomics excuse nothing.
   CollectorLimits limits;
   Sweeps sweeps = fastestSweeps();
 };
@@ -21,8 +22,15 @@ struct Rows {
   std::size_t count;
 };
 
-class Detector {
+class Detector : RecordKeeper {
 public:
+  /// What belongs to the running fiber.
+  struct Position {
+    std::vector<SpBags::Level> levels;
+    Locksets::Holdings locks;
+    unsigned timesDisabled = 0;
+  };
+
   Detector(Findings &findings, const DetectorOptions &options);
 
   /// As in SpBags. The child must make its own record before its first access.
@@ -35,9 +43,13 @@ public:
     heap_.switchStrands();
     if (locksets_.anyHeld()) locksets_.beginChild(bags_.depth());
   }
+  /// Unless the level is promoted, the parent goes on from here.
   void endChild() {
+    const SpBags::Level &level = bags_.levels().back();
+    const bool isParentStale = firstFresh_ > level.childRecord && !level.promoted;
     bags_.endChild();
     heap_.switchStrands();
+    if (isParentStale) refreshRecords();
     if (!locksets_.anyHeld()) return;
     locksets_.endChild(bags_.depth());
     setGate();
@@ -45,7 +57,7 @@ public:
   void sync() {
     if (locksets_.anyHeld()) locksets_.sync(bags_.depth());
     bags_.sync();
-    if (bags_.depth() == 0) setGate();
+    if (bags_.depth() == 0) noteStrandChange();
   }
 
   void read(std::uintptr_t address, std::size_t size, Handle handle);
@@ -73,18 +85,28 @@ public:
   void acquire(LockId lock, bool shared);
   void release(LockId lock);
 
-  LockId newImplicitLock() { return locksets_.newLock() | kImplicitLock; }
+  /// The sync that comes next may resume on another thread.
+  void noteThreadMayChange() { locksets_.noteThreadMayChange(); }
+  [[nodiscard]] bool mayHaveChangedThreads(LockId lock) const {
+    return locksets_.mayHaveChangedThreads(lock);
+  }
   Locksets::Holdings exchangeLocks(Locksets::Holdings holdings);
   Locksets::Holdings lendLocks() { return locksets_.lend(); }
   [[nodiscard]] bool holdsLocks() const { return locksets_.anyHeld(); }
 
-  /// From now on, a conflict is a race only if `reachability` agrees. Null ends that.
-  void refineBy(Reachability *reachability) { lists_.refineBy(reachability); }
-  /// Set while a reader that counts as parallel may be joined before the running strand is. An inlined check
-  /// would then lose a read, so all checks take the slow path.
-  void keepEveryReader(bool keeps) {
-    if (std::exchange(keepsEveryReader_, keeps) != keeps) setGate();
+  void exchangePosition(Position &other);
+
+  /// Follows each change of the graph.
+  void noteStrandChange();
+  /// New records for the activations whose last words are at or above `lowest`.
+  void renewRecords(const FrameWord *lowest);
+  /// The records made so far must not be used for later accesses.
+  void outdateRecords() {
+    firstFresh_ = state_->header.nextRecord;
+    heap_.publish();
   }
+  /// Renews those of the running strand that are outdated, or that a child took over.
+  void refreshRecords();
 
   /// From now on, asks Findings::isWatched() of each access, which an inlined check cannot do. By the time
   /// that a conflict is set aside, its first access may already have displaced another.
@@ -97,17 +119,46 @@ public:
   void disableChecking();
   void enableChecking();
   [[nodiscard]] bool isCheckingEnabled() const { return disabled_ == 0; }
+  [[nodiscard]] unsigned timesDisabled() const { return disabled_; }
+
+  /// While this is set, the detector follows the strands and checks nothing.
+  void skipAccesses(bool skips) {
+    skipsAccesses_ = skips;
+    setGate();
+  }
+  /// While this is set, no plain write is missed. Returns how many there were since the last call.
+  std::uint64_t countWrites(bool counts) {
+    countsWrites_ = counts;
+    setGate();
+    return std::exchange(writes_, 0);
+  }
+  /// Otherwise compiled code does so only when the detector is idle: see HotHeader.
+  void divertEverySpawn() {
+    divertsEverySpawn_ = true;
+    setGate();
+  }
+
+  void addKeeper(RecordKeeper &keeper) { keepers_.push_back(&keeper); }
 
   void collect();
   /// Each one gives the records new numbers.
   [[nodiscard]] std::size_t collections() const { return collections_; }
   [[nodiscard]] BagSnapshot snapshotBags() const { return collector_.snapshotBags(); }
 
-  [[nodiscard]] bool isIdle() const { return bags_.depth() == 0; }
+  [[nodiscard]] bool isIdle() const { return bags_.depth() == 0 && !graph_.isActive(); }
+  /// Memory that may be zeroed in a copy of the process, since no history there matters any more.
+  [[nodiscard]] std::vector<std::span<char>> disposableMemory() const {
+    return canFindRaces() ? std::vector<std::span<char>>() : shadow_.reservations();
+  }
   [[nodiscard]] bool canFindRaces() const { return !isIdle() || !lasting_.empty(); }
   [[nodiscard]] HotState &state() const { return *state_; }
   [[nodiscard]] const CallStack &stack() const { return stack_; }
+  [[nodiscard]] CallStack &stack() { return stack_; }
   [[nodiscard]] const SpBags &bags() const { return bags_; }
+  [[nodiscard]] SpBags &bags() { return bags_; }
+  [[nodiscard]] const StrandGraph &graph() const { return graph_; }
+  [[nodiscard]] StrandGraph &graph() { return graph_; }
+  [[nodiscard]] HandOvers &handOvers() { return handOvers_; }
   [[nodiscard]] const Shadow &shadow() const { return shadow_; }
   [[nodiscard]] HeapBlocks &heap() { return heap_; }
   [[nodiscard]] const HeapBlocks &heap() const { return heap_; }
@@ -144,28 +195,40 @@ private:
   /// Whether record() and the sweeps may check this access.
   bool isOrdinary(Handle handle) { return !needsSlowPath() && !isWatched(handle); }
   [[nodiscard]] bool needsSlowPath() const {
-    return disabled_ != 0 || locksets_.anyHeld() || keepsEveryReader_;
+    return disabled_ != 0 || locksets_.anyHeld() || keepsEveryReader_ || countsWrites_;
   }
-  [[nodiscard]] bool needsRefining(Cell history, bool writes) const;
+  [[nodiscard]] bool isChecking() const { return state_->header.gate != Gate::Idle && disabled_ == 0; }
+  bool needsEveryReader(Cell history, bool writes);
   void setGate();
 
+  void beforeCollection() override;
+  void forEachBoundary(const std::function<void(RecordId &)> &visit) override;
+  void afterCollection() override;
+
   Findings &findings_;
-  bool strict_;
   Sweeps sweeps_;
   Reserved<HotState> state_;
   CallStack stack_;
   SpBags bags_;
+  StrandGraph graph_;
+  HandOvers handOvers_;
   Shadow shadow_;
   Locksets locksets_;
   LockedHistories lists_;
   HeapBlocks heap_;
   LastingAccesses lasting_{shadow_, lists_, findings_};
+  std::vector<RecordKeeper *> keepers_{this};
   Collector collector_;
   std::size_t listLimit_;
   std::size_t collections_ = 0;
   unsigned disabled_ = 0;
   bool watches_ = false;
   bool keepsEveryReader_ = false;
+  bool skipsAccesses_ = false;
+  bool countsWrites_ = false;
+  std::uint64_t writes_ = 0;
+  bool divertsEverySpawn_ = false;
+  RecordId firstFresh_ = kFirstRecord;
 };
 
 } // namespace spawnsan

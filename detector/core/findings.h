@@ -21,14 +21,15 @@ struct Conflict {
 
 /// What became of a conflict.
 enum class Ruling : std::uint8_t {
-  Settled,  ///< Reported, or on bytes where no conflict counts. Other pairs on these bytes may go unseen.
-  SetAside, ///< It does not decide the verdict, so it must not hide another pair.
+  Settled,    ///< Reported, or on bytes where no conflict counts. Other pairs on these bytes may go unseen.
+  SetAside,   ///< It does not decide the verdict, so it must not hide another pair.
+  Superseded, ///< It arose only because one worker made both accesses, and the later can stand for both.
 };
 
 /// Accesses with the same label are alike to whoever rules on their conflicts.
 using Label = std::uint32_t;
 inline constexpr Label kNoLabel = 0;
-inline constexpr unsigned kLabelBits = 19;
+inline constexpr unsigned kLabelBits = 18;
 
 /// A history usually lets one access stand for others, and so finds some pair on each racy byte. From the
 /// moment that a conflict on some bytes is set aside, or a watched access touches them, it finds a pair for
@@ -39,7 +40,7 @@ public:
 
   virtual Ruling race(const Conflict &conflict) = 0;
   /// Both accesses are atomic, or both hold a lock.
-  virtual void exempt(const Conflict &conflict) = 0;
+  virtual Ruling exempt(const Conflict &conflict) = 0;
   /// A race may have been missed.
   virtual void cannotVouch(std::string_view reason) = 0;
 

@@ -18,6 +18,7 @@ public:
   void race(std::size_t index, const Race &race);
   /// Replaces the count of the race that was given this index.
   void count(std::size_t index, std::uint64_t count);
+  void doubt(const Doubt &doubt);
   /// Shown in the summary; does not change the verdict.
   void note(std::string text);
   /// A reason why the run proves nothing.

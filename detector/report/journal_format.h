@@ -22,7 +22,8 @@ enum class Event : std::uint8_t {
   Finished,
   Rules,
   SpawnSites,
-  Resumed
+  Resumed,
+  Doubt
 };
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourcePosition, file, directory, line, column)
@@ -33,6 +34,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Suppression, by, rule)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SpawnSite, position, ran)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Race, object, first, second, count, mayBePerWorker, fingerprint,
                                    suppression)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Doubt, pair, isSameWorker, isHandedOver, obstacle)
 
 /// JSON strings must be UTF-8 and paths need not be, so every string goes through `packBytes` and back.
 inline void convertStrings(nlohmann::json &json, std::string (&convert)(std::string_view)) {

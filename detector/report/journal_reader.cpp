@@ -37,6 +37,9 @@ void applyRecord(const nlohmann::json &record, Process &process) {
         race != process.racesByIndex.end())
       record.at("count").get_to(process.findings.races[race->second].count);
     return;
+  case Event::Doubt:
+    process.findings.doubts.push_back(record.at("doubt").get<Doubt>());
+    return;
   case Event::Note:
     process.findings.notes.push_back(record.at("text").get<std::string>());
     return;

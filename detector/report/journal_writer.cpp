@@ -18,6 +18,10 @@ void JournalWriter::count(std::size_t index, std::uint64_t count) {
   append_(encodeRecord({{"event", Event::Count}, {"index", index}, {"count", count}}));
 }
 
+void JournalWriter::doubt(const Doubt &doubt) {
+  append_(encodeRecord({{"event", Event::Doubt}, {"doubt", doubt}}));
+}
+
 void JournalWriter::note(std::string text) {
   append_(encodeRecord({{"event", Event::Note}, {"text", std::move(text)}}));
 }

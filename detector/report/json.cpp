@@ -62,6 +62,14 @@ Json toJson(const Race &race) {
   return json;
 }
 
+Json toJson(const Doubt &doubt) {
+  Json json{{"excused", doubt.isExcused()},      {"same_worker", doubt.isSameWorker},
+            {"handed_over", doubt.isHandedOver}, {"object", toJson(doubt.pair.object)},
+            {"first", toJson(doubt.pair.first)}, {"second", toJson(doubt.pair.second)}};
+  if (!doubt.isExcused()) json["obstacle"] = toUtf8(doubt.obstacle);
+  return json;
+}
+
 Json toJson(const SpawnSite &site) {
   Json json;
   addPosition(json, site.position);
@@ -88,6 +96,7 @@ std::string renderJson(const Report &report) {
                   {"warnings", arrayOf(report.gaps)},
                   {"races", arrayOf(report.races)},
                   {"suppressed", arrayOf(report.suppressed)},
+                  {"doubts", arrayOf(report.doubts)},
                   {"rules", arrayOf(report.rules)},
                   {"spawn_sites", arrayOf(report.spawnSites)},
                   {"source_root", toUtf8(report.sourceRoot)}};

@@ -68,6 +68,13 @@ Race raceIn(const Json &json) {
                           json.value("rule", "")}};
 }
 
+Doubt doubtIn(const Json &json) {
+  return {{objectIn(json.at("object")), accessIn(json.at("first")), accessIn(json.at("second"))},
+          json.at("same_worker"),
+          json.at("handed_over"),
+          json.value("obstacle", "")};
+}
+
 SpawnSite spawnSiteIn(const Json &json) { return {positionIn(json), json.at("ran")}; }
 
 Report reportIn(const Json &json) {
@@ -78,6 +85,7 @@ Report reportIn(const Json &json) {
                 .gaps = json.at("warnings").get<Texts>(),
                 .notes = json.at("notes").get<Texts>(),
                 .suppressed = each(json.at("suppressed"), raceIn),
+                .doubts = each(json.value("doubts", Json::array()), doubtIn),
                 .rules = json.at("rules").get<Texts>(),
                 .spawnSites = each(json.at("spawn_sites"), spawnSiteIn),
                 .sourceRoot = json.at("source_root")};

@@ -18,6 +18,11 @@ void Merger::add(Report part) {
   addDistinct(part.rules, whole_.rules);
   for (Race &race : part.races) add(std::move(race));
   for (Race &race : part.suppressed) add(std::move(race));
+  for (const Doubt &doubt : part.doubts) {
+    Doubt &merged = doubts_.try_emplace({raceKey(doubt.pair), doubt.obstacle}, doubt).first->second;
+    merged.isSameWorker |= doubt.isSameWorker;
+    merged.isHandedOver |= doubt.isHandedOver;
+  }
   for (const SpawnSite &site : part.spawnSites)
     spawnSites_.try_emplace(acrossPrograms(site.position), site).first->second.ran |= site.ran;
 }
@@ -34,6 +39,7 @@ void Merger::add(Race race) {
 
 Report Merger::result() && {
   for (auto &[location, site] : spawnSites_) whole_.spawnSites.push_back(std::move(site));
+  for (auto &[key, doubt] : doubts_) whole_.doubts.push_back(std::move(doubt));
   return std::move(whole_);
 }
 

@@ -19,6 +19,7 @@ private:
 
   Report whole_;
   std::map<std::tuple<RaceKey, Suppressor, std::string>, std::size_t> indices_;
+  std::map<std::pair<RaceKey, std::string>, Doubt> doubts_;
   std::map<Location, SpawnSite> spawnSites_;
 };
 

@@ -62,11 +62,21 @@ struct Race {
   Access first; ///< The serially earlier access.
   Access second;
   std::uint64_t count = 1;
-  bool mayBePerWorker = false; ///< The object looks like an array that is indexed by worker number.
+  bool mayBePerWorker = false; ///< Only stored reports say so.
   std::string fingerprint{};   ///< See fingerprint.h.
   Suppression suppression{};
 
   [[nodiscard]] bool isSuppressed() const { return suppression.by != Suppressor::None; }
+};
+
+/// A conflict that only a trial can show to be a race, and that none has.
+struct Doubt {
+  Race pair;
+  bool isSameWorker = false; ///< On two workers the bytes or the locks may differ.
+  bool isHandedOver = false;
+  std::string obstacle{}; ///< Why no trial could settle it. There is then a gap for it too.
+
+  [[nodiscard]] bool isExcused() const { return obstacle.empty(); }
 };
 
 /// A spawn or a parallel loop in the user's code.
@@ -83,10 +93,12 @@ struct Report {
   std::vector<std::string> gaps;  ///< Why the run cannot show that there is no other race.
   std::vector<std::string> notes; ///< These do not change the verdict.
   std::vector<Race> suppressed{};
+  std::vector<Doubt> doubts{};
   std::vector<std::string> rules{}; ///< The suppression rules in force, used or not.
   std::vector<SpawnSite> spawnSites{};
   std::string sourceRoot{};              ///< The repository's directory.
   std::size_t unseenBaselineEntries = 0; ///< Not a note, since it does not hold once reports are merged.
+  bool listsDoubts = false;
 
   [[nodiscard]] Verdict verdict() const {
     if (!races.empty()) return Verdict::Race;

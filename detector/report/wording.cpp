@@ -92,6 +92,11 @@ std::string describeSitesNotRun(std::span<const SpawnSite> sites) {
   return std::to_string(count) + " of " + counted(sites.size(), "spawn site") + " never ran: " + list;
 }
 
+std::string describePair(const Race &race) {
+  return renderPosition(locationOf(race.first)) + " and " + renderPosition(locationOf(race.second)) +
+         ", on " + describeObject(race.object);
+}
+
 } // namespace
 
 std::string counted(std::uint64_t count, const std::string &noun) {
@@ -116,8 +121,16 @@ Explanation explain(const Race &race) {
 }
 
 std::string describeInOneLine(const Race &race) {
-  return renderPosition(locationOf(race.first)) + " and " + renderPosition(locationOf(race.second)) +
-         ", on " + describeObject(race.object) + ", seen " + counted(race.count, "time");
+  return describePair(race) + ", seen " + counted(race.count, "time");
+}
+
+std::string describeUntried(const Doubt &doubt) {
+  const auto lineOf = [](const Access &access) {
+    const SourcePosition position = locationOf(access);
+    return position.file + ':' + std::to_string(position.line);
+  };
+  return "no trial could settle whether the accesses at " + lineOf(doubt.pair.first) + " and " +
+         lineOf(doubt.pair.second) + " race: " + doubt.obstacle;
 }
 
 std::string describeSuppression(const Suppression &suppression) {
@@ -135,6 +148,14 @@ std::string describeVerdict(const Report &report) {
 std::vector<std::string> closingNotes(const Report &report) {
   std::vector<std::string> notes(report.notes.size());
   std::ranges::transform(report.notes, notes.begin(), printable);
+  if (const auto excused = std::ranges::count_if(report.doubts, &Doubt::isExcused); excused != 0)
+    notes.push_back(counted(excused, "doubt") +
+                    " excused: trials showed per-thread data or a sound hand-over" +
+                    (report.listsDoubts ? "" : "; --strict lists them"));
+  for (const Doubt &doubt : report.doubts)
+    if (report.listsDoubts && doubt.isExcused())
+      notes.push_back(std::string("excused, ") + (doubt.isSameWorker ? "same worker: " : "handed over: ") +
+                      describePair(doubt.pair));
   if (!report.suppressed.empty()) notes.push_back(describeSuppressed(report.suppressed));
   if (report.unseenBaselineEntries != 0)
     notes.push_back(counted(report.unseenBaselineEntries, "race") + " of the baseline did not occur");

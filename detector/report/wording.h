@@ -25,6 +25,8 @@ Explanation explain(const Race &race);
 /// Such as "1 race" and "2 races".
 std::string counted(std::uint64_t count, const std::string &noun);
 std::string describeInOneLine(const Race &race);
+/// The gap that it leaves.
+std::string describeUntried(const Doubt &doubt);
 /// What follows "suppressed by".
 std::string describeSuppression(const Suppression &suppression);
 std::string describeVerdict(const Report &report);

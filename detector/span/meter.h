@@ -56,7 +56,7 @@ public:
   /// Lengthens the burdened path by this many moves between processors.
   void addBurden(std::int64_t moves) { path_.burdened += kBurden * moves; }
 
-  // For a child whose own strands are not series-parallel: see TaskMeter.
+  // For a child whose own strands are not series-parallel: see StrandMeter.
   [[nodiscard]] const Path &path() const { return path_; }
   /// Removes the child's charges from the log. They last until the next is made.
   std::span<const Charge> takeCharges() { return log_.takeFrom(regions_.back().begin); }

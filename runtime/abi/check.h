@@ -48,6 +48,9 @@ void __spawnsan_stand_by() noexcept;
 void __spawnsan_detach(spawnsan::SyncRegion *region) noexcept;
 void __spawnsan_child_end(spawnsan::SyncRegion *region) noexcept;
 void __spawnsan_join(spawnsan::SyncRegion *region) noexcept;
+// While HotHeader::divertsSpawns is set, an outlined function leaves it to one of these to call it.
+void __spawnsan_divert_stage(spawnsan::SyncRegion *region, void (*body)(void *), void *arguments);
+void __spawnsan_divert_child(void (*body)(void *), void *arguments);
 /// A spawn under which nothing can race does no more than call this, while the flag is clear.
 [[clang::preserve_most]] void __spawnsan_first_spawn() noexcept;
 extern constinit bool __spawnsan_has_spawned;
@@ -108,12 +111,5 @@ void __spawnsan_pool_enter(int isPerWorker) noexcept;
 void __spawnsan_pool_leave(int isPerWorker) noexcept;
 void __spawnsan_pool_take(const void *block, std::size_t size) noexcept;
 void __spawnsan_pool_give(const void *block, int isPerWorker) noexcept;
-// At the start and the ends of shared_ptr's release.
-int __spawnsan_release_begin(const void *counts, std::size_t size) noexcept;
-void __spawnsan_release_end(int hadParallelOwner) noexcept;
-/// Once a thread-local variable with a destructor is constructed.
-void __spawnsan_thread_local_container(const char *variable, std::size_t size) noexcept;
-/// When a block is allocated straight into a thread-local variable.
-void __spawnsan_thread_local_block(const void *block) noexcept;
 }
 #pragma GCC visibility pop

@@ -1,80 +1,130 @@
-// The events of a serial run of teams and tasks, as OpenMP has them. Each is about the running task.
+// What a front end (Cilk, OpenMP, threads) tells an analysis (check, profile). No event names a construct.
+//
+// One strand runs at a time. It follows all that its parent had done when it forked, and all that it has
+// joined or acquired since. Anything else is parallel to it.
 #pragma once
 
-#include <compare>
 #include <cstdint>
-#include <span>
+#include <memory>
 
 namespace spawnsan {
 
-/// Pieces of work with the same lane, other than the empty one, are sure to go to the same members.
-struct Lane {
-  std::uint64_t iterations = 0;
-  std::uint64_t chunk = 0;
+/// What an analysis keeps for a strand, a token or a fiber.
+class AnalysisState {
+public:
+  virtual void discard() = 0;
 
-  friend auto operator<=>(const Lane &, const Lane &) = default;
+protected:
+  ~AnalysisState() = default;
 };
 
-/// A task's share of a construct whose iterations could have gone to others. A block is one iteration.
-struct WorkTraits {
-  Lane lane{};
-  bool isLoop = false;
-  bool isOrdered = false;
+struct Discard {
+  void operator()(AnalysisState *state) const { state->discard(); }
 };
 
-/// Counts a task's children that have dependences, from its last wait for all of its children.
-using SiblingNumber = std::uint32_t;
+/// Null until the analysis has something to keep.
+using Attached = std::unique_ptr<AnalysisState, Discard>;
 
-struct TaskTraits {
-  bool isDeferred = true;
-  bool isAwaited = false;   ///< Its creator will wait for its children before it ends.
-  bool sharesLocks = false; ///< It will be joined before its creator releases a lock.
-  bool hasDependences = false;
-  std::span<const SiblingNumber> predecessors{};
-  std::span<const char> stack{}; ///< With `data`, the memory that is private to the task.
-  std::span<const char> data{};
+/// Collects what strands have done, for later strands to follow.
+struct Token {
+  Attached state;
+  bool isJoinedLast = false; ///< Whoever follows it also follows every strand that runs until then.
+};
+
+/// The same in every run of the program, whichever worker gets the strand.
+using StrandId = std::uint64_t;
+
+/// How a strand could have come to run on another worker.
+enum class Mobility : std::uint8_t {
+  Pinned, ///< It could not: it is a worker's own code.
+  Item,   ///< As Pinned, but it began by drawing from a counter or a lock, which another could have done.
+  Piece,  ///< Of a loop or a block that a team shares.
+  Task,
+  Child, ///< Of a spawn. So could its parent's continuation.
+};
+
+/// Which Piece or Item a strand is.
+struct Dealing {
+  StrandId team = 0;
+  std::uint64_t shape = 0; ///< Loops of one team and shape are dealt alike.
+  std::uint64_t number = 0;
+  unsigned member = 0;
+
+  friend auto operator<=>(const Dealing &, const Dealing &) = default;
+};
+
+/// The lowest activation that a strand takes over from its parent, as `Events::frames` gave it.
+using Frames = const void *;
+
+struct Strand {
+  StrandId id = 0;
+  Mobility mobility = Mobility::Pinned;
+  Dealing dealing{};
+  Frames frames = nullptr;      ///< Null if it starts with a call.
+  Token *itemsEndIn = nullptr;  ///< Set for a worker's own code, which is cut into items.
+  Strand *parent = nullptr;     ///< Goes on when this one ends. Null if it has gone on already.
+  std::uint32_t forks = 0;      ///< So far.
+  std::uint32_t steps = 0;      ///< Counted in trials only.
+  std::uint64_t drawnSites = 0; ///< A bit for each place at which this item has drawn.
+  Attached state{};
+};
+
+struct ForkTraits {
+  /// Something that is parallel to the strand now may be joined, or acquired, without it.
+  bool mayBeOvertaken = false;
+  bool migrates = false;     ///< It is likely to start on another processor.
+  bool isCounted = false;    ///< As a child of its construct.
+  void *construct = nullptr; ///< From `Events::construct`. Null for its parent's.
+};
+
+/// Which of its creator's locks a task or a fiber holds.
+enum class Loan : std::uint8_t {
+  Nothing,
+  TeamLocks, ///< Those that were held around the whole team.
+  AllLocks,  ///< It is joined before its creator releases any.
+  NewTeam,   ///< All, and so do the tasks that it makes.
 };
 
 /// Ignores every event.
-class TaskEvents {
+class Events {
 public:
-  virtual ~TaskEvents() = default;
+  virtual ~Events() = default;
 
-  /// `frame` lies in the frame of the function that makes the team.
-  virtual void beginTeam(unsigned /*size*/, const void * /*frame*/) {}
-  /// A member starts, or goes on. One runs at a time, until it is suspended or arrives.
-  virtual void enterMember(unsigned /*number*/, std::span<const char> /*stack*/) {}
-  virtual void suspendMember() {}
-  /// At a barrier, or at its end.
-  virtual void arrive() {}
-  /// All members have arrived.
-  virtual void passBarrier() {}
-  /// Follows the last barrier.
-  virtual void endTeam() {}
+  /// `child` runs from now on.
+  virtual void fork(Strand & /*child*/, const ForkTraits & /*traits*/) {}
+  /// The running strand ends, and leaves what it has done in `group`. Its parent runs.
+  virtual void end(Strand & /*strand*/, Token & /*group*/) {}
+  /// The same, but a sibling starts in its place.
+  virtual void next(Strand & /*strand*/, Token & /*group*/) {}
+  /// The running strand follows what is in `group`, which is then empty.
+  virtual void join(Token & /*group*/) {}
+  /// Moves what is in one group to another.
+  virtual void pour(Token & /*from*/, Token & /*into*/) {}
+  /// Adds what the running strand has done and followed since it forked. It goes on.
+  virtual void release(Token & /*token*/) {}
+  /// As join(), but others can follow the token too.
+  virtual void acquire(Token & /*token*/) {}
+  /// The running strand, if there is one, is suspended, and `strand` goes on.
+  virtual void resume(Strand & /*strand*/) {}
+  /// Until all is joined, any strand may be overtaken: see ForkTraits.
+  virtual void allowOvertaking() {}
+  /// The program's own code goes on, after an end or a resume.
+  virtual void goOn() {}
 
-  /// The work of an explicit task begins before its body does, and ends with the task.
-  virtual void beginWork(const WorkTraits & /*traits*/) {}
-  virtual void endIteration() {}
-  virtual void endWork() {}
-  virtual void beginOrdered() {}
-  virtual void endOrdered() {}
-  /// Members take turns to add their parts to the result of a reduction.
-  virtual void beginCombining() {}
-  virtual void endCombining() {}
+  /// A fiber will start from the call that the program is making.
+  virtual void addFiber(Attached & /*fiber*/, Loan /*loan*/) {}
+  virtual void switchFiber(Attached & /*from*/, Attached & /*to*/, unsigned /*worker*/) {}
+  /// What that worker runs next comes after the running strand.
+  virtual void passOnTo(unsigned /*worker*/) {}
 
-  /// The running member of the team that is this many levels out now knows its own number.
-  virtual void revealMember(unsigned /*levelsOut*/) {}
-  /// The innermost deferred task is told that the member with this number runs it.
-  virtual void bindTask(unsigned /*number*/) {}
+  /// Around a task that runs on its creator's fiber.
+  virtual void setLocksAside(Loan /*loan*/) {}
+  virtual void takeLocksBack() {}
 
-  /// What the creator allocates from here on belongs to its next task.
-  virtual void prepareTask() {}
-  virtual void beginTask(const TaskTraits & /*traits*/) {}
-  virtual void endTask() {}
-  virtual void waitForChildren() {}
-  virtual void waitFor(std::span<const SiblingNumber> /*children*/) {}
-  virtual void beginGroup() {}
-  virtual void endGroup() {}
+  /// The innermost activation, or with `isNext` the one that the next call will make.
+  virtual Frames frames(bool /*isNext*/) { return nullptr; }
+  /// Stands for the construct in the source that the program is entering.
+  virtual void *construct() { return nullptr; }
 };
 
 } // namespace spawnsan

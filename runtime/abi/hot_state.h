@@ -55,6 +55,8 @@ inline constexpr std::size_t kCellsPerChunk = planeStart(kWordBits + 1);
 
 struct HotHeader {
   Gate gate;
+  bool divertsSpawns; ///< A child leaves it to the runtime to call it: see __spawnsan_divert_child.
+  bool isCalledBack;  ///< The runtime is doing so.
   RecordId nextRecord;
   RecordId recordLimit; ///< A function that finds it reached calls for a collection first.
   FrameWord *top;       ///< The last word of the innermost activation.

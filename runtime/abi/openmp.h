@@ -42,8 +42,12 @@ inline constexpr std::string_view kEntryPoints =
     "omp_in_explicit_task omp_get_team_num omp_get_num_teams omp_get_max_teams omp_set_num_teams "
     "omp_get_teams_thread_limit omp_set_teams_thread_limit";
 
-// What the passes add to the flags of `__kmpc_omp_task_alloc`: see TaskTraits.
+// What the passes add to the flags of `__kmpc_omp_task_alloc`.
+/// Its creator will wait for its children before it ends.
 inline constexpr std::int32_t kAwaitedFlag = 1 << 30;
+/// It will be joined before its creator releases a lock.
 inline constexpr std::int32_t kSharesLocksFlag = 1 << 29;
+/// Its body may wait for something other than its own children.
+inline constexpr std::int32_t kMayWaitFlag = 1 << 28;
 
 } // namespace spawnsan::openmp

@@ -1,5 +1,5 @@
 // The entry points of `single`, `master` and `masked`, and those that end a reduction.
-#include "runtime/openmp/team.h"
+#include "runtime/openmp/moved_piece.h"
 
 #include <utility>
 
@@ -8,16 +8,14 @@ using namespace spawnsan::openmp;
 
 namespace {
 
-/// No loop has this one.
-constexpr Lane kMaskedLane{.iterations = 0, .chunk = ~std::uint64_t{0}};
-
 /// Tells Clang's code to combine its private copies with the originals itself, without atomics.
 constexpr int kCombineDirectly = 1;
 
 int beginMasked(int filter) {
   Member &member = currentMember();
   if (std::cmp_not_equal(member.number, filter)) return 0;
-  member.beginWork({kMaskedLane});
+  revealMember();
+  ++member.openWork;
   return 1;
 }
 
@@ -27,8 +25,16 @@ int beginMasked(int filter) {
 SPAWNSAN_ENTRY int __spawnsan_kmpc_single(const Ident *, ThreadId) noexcept {
   Member &member = memberAtTeamConstruct();
   const unsigned size = member.team.size();
-  if (member.number != size - 1 - (member.singles++ % size)) return 0;
-  member.beginWork({});
+  const StrandId block = member.takeConstructId();
+  unsigned runner = size - 1 - (member.singles++ % size);
+  if (isRedealt(member.team, block)) {
+    if (member.number == runner) leaveToNeighbour(block);
+    runner = member.team.neighbourOf(runner).number;
+  }
+  if (member.number != runner) return 0;
+  awaitMovedPiece(block);
+  member.beginWork(block, /*lane=*/0);
+  member.beginPieces(0, 1);
   return 1;
 }
 
@@ -41,10 +47,10 @@ SPAWNSAN_ENTRY void __spawnsan_kmpc_end_single(const Ident *, ThreadId) noexcept
   currentMember().endWork();
 }
 SPAWNSAN_ENTRY void __spawnsan_kmpc_end_master(const Ident *, ThreadId) noexcept {
-  currentMember().endWork();
+  --currentMember().openWork;
 }
 SPAWNSAN_ENTRY void __spawnsan_kmpc_end_masked(const Ident *, ThreadId) noexcept {
-  currentMember().endWork();
+  --currentMember().openWork;
 }
 
 SPAWNSAN_ENTRY void __spawnsan_kmpc_copyprivate(const Ident *, ThreadId, std::size_t, void *variables,
@@ -59,7 +65,7 @@ SPAWNSAN_ENTRY void __spawnsan_kmpc_copyprivate(const Ident *, ThreadId, std::si
 // The other parameters of these describe the private copies.
 
 SPAWNSAN_ENTRY int __spawnsan_kmpc_reduce_nowait(const Ident *, ...) noexcept {
-  currentTeam().events().beginCombining();
+  if (currentTeam().isParallel()) host::locked(&currentTeam().combiningLock, strands::LockKind::Rule);
   return kCombineDirectly;
 }
 
@@ -68,7 +74,8 @@ SPAWNSAN_ENTRY int __spawnsan_kmpc_reduce(const Ident *place, ...) {
 }
 
 SPAWNSAN_ENTRY void __spawnsan_kmpc_end_reduce_nowait(const Ident *, ...) noexcept {
-  currentTeam().events().endCombining();
+  if (currentTeam().isParallel())
+    host::unlocked(&currentTeam().combiningLock, strands::LockKind::Rule, /*isTiedToThread=*/false);
 }
 
 SPAWNSAN_ENTRY void __spawnsan_kmpc_end_reduce(const Ident *place, ...) noexcept {

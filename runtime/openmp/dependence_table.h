@@ -1,13 +1,16 @@
 // Finds the earlier siblings that a task must follow, by the rules of OpenMP 5.2, section 15.9.5.
 #pragma once
 
-#include "runtime/abi/events.h"
 #include "runtime/openmp/libomp_types.h"
 
+#include <span>
 #include <unordered_map>
 #include <vector>
 
 namespace spawnsan::openmp {
+
+/// Counts a scope's children that have dependences, from its last wait for all of its children.
+using SiblingNumber = std::uint32_t;
 
 class DependenceTable {
 public:
@@ -16,7 +19,7 @@ public:
 
   struct Placement {
     std::vector<SiblingNumber> predecessors;
-    std::vector<const char *> mutexes; ///< Tasks with one in common do not overlap.
+    std::vector<char *> mutexes; ///< Tasks with one in common do not overlap.
     std::vector<const char *> newMutexes;
   };
 
@@ -28,7 +31,7 @@ private:
     Dependence::Kind kind = Dependence::InOut;
     std::vector<SiblingNumber> latest; ///< They have that kind, and do not follow each other by this address.
     std::vector<SiblingNumber> before;
-    char mutex = 0;
+    char mutex = 0; ///< Non-zero while a task has it.
   };
 
   [[nodiscard]] std::vector<SiblingNumber> find(std::span<const Dependence> dependences,

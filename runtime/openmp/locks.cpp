@@ -1,5 +1,6 @@
-// The entry points of `critical`, and the lock routines.
-#include "runtime/openmp/waiting.h"
+// The entry points of `critical` and `flush`, and the lock routines.
+#include "runtime/openmp/team.h"
+#include "runtime/strands/polling.h"
 
 #include <utility>
 
@@ -9,82 +10,72 @@ struct Lock {
   Lock() { host::beginObject({reinterpret_cast<const char *>(this), sizeof *this}); }
 
   std::uint64_t owner = 0; ///< A task's identity.
-  const Member *member = nullptr;
-  std::uint64_t barriersPassed = 0; ///< When it was taken.
   int count = 0;
-  bool wasHeldAtBarrier = false;
 };
 
 namespace {
 
-/// The program's omp_lock_t, omp_nest_lock_t and critical names start with a pointer, which is null at first.
-Lock &lockFor(Lock *&named) {
-  for (Member *member = &currentMember(); member; member = member->team.parent()) {
-    if (!member->team.isLeague()) continue;
-    std::shared_ptr<Lock> &own = member->team.locks[{member->number, &named}];
-    if (!own) own = std::make_shared<Lock>();
-    return *own;
-  }
-  if (!named) named = new Lock;
-  return *named;
-}
-
-bool isHeldByCreator(const Lock &lock, const Task &task) {
-  for (const Task *inner = &task; inner->creator; inner = inner->creator)
-    if (inner->creator->identity == lock.owner) return true;
-  return false;
-}
-
-int take(Lock &lock, const Task &task) {
-  const Member &member = task.member;
-  if (lock.count == 0) {
-    if (lock.wasHeldAtBarrier && lock.member != &member &&
-        lock.barriersPassed == member.team.barriersPassed())
-      host::cannotModel("waiting for an OpenMP lock that was held across a barrier");
-    lock.owner = task.identity;
-    lock.member = &member;
-    lock.barriersPassed = member.team.barriersPassed();
-    lock.wasHeldAtBarrier = false;
-  }
-  host::acquire(&lock);
-  return ++lock.count;
-}
+using strands::LockKind;
 
 enum class Nesting : bool { Refused, Allowed };
 
-bool isAvailable(const Lock &lock, const Task &task, Nesting nesting) {
-  return lock.count == 0 || (nesting == Nesting::Allowed && lock.owner == task.identity);
-}
+/// A lock, as the running task uses it.
+class Use {
+public:
+  /// The program's omp_lock_t, omp_nest_lock_t and critical names start with a pointer, which is null at
+  /// first.
+  Use(Lock *&named, LockKind kind) : name_(&named), kind_(kind) {
+    for (Member *member = &task_.member; member && !lock_; member = member->team.parent()) {
+      if (!member->team.isLeague()) continue;
+      std::shared_ptr<Lock> &own = member->team.locks[{member->number, &named}];
+      if (!own) own = std::make_shared<Lock>();
+      name_ = lock_ = own.get();
+    }
+    if (!lock_) lock_ = named ? named : named = new Lock;
+  }
 
-void set(Lock *&named, Nesting nesting) {
-  const Task &task = currentTask();
-  Lock &lock = lockFor(named);
-  poll(task.member);
-  // The task runs on its creator's stack, so it cannot wait for it.
-  if (lock.count != 0 && isHeldByCreator(lock, task))
-    host::cannotModel("waiting for an OpenMP lock that the task's creator holds");
-  else
-    while (!isAvailable(lock, task, nesting))
-      task.member.team.stall(task.member, "waiting for an OpenMP lock that is never released");
-  take(lock, task);
-}
+  void set(Nesting nesting) {
+    if (strands::isScheduled()) {
+      strands::approach(name_);
+      strands::waitUntil({.key = name_, .what = "an OpenMP lock"}, [&] { return isAvailable(nesting); });
+    } else if (host::isFollowed() && !isAvailable(nesting)) {
+      host::cannotRun("a wait for an OpenMP lock that is never released");
+    }
+    take();
+  }
 
-int test(Lock *&named, Nesting nesting) {
-  const Task &task = currentTask();
-  Lock &lock = lockFor(named);
-  if (isAvailable(lock, task, nesting)) return take(lock, task);
-  poll(task.member);
-  return 0;
-}
+  int test(Nesting nesting) {
+    if (strands::isScheduled()) strands::approach(name_);
+    return isAvailable(nesting) ? take() : 0;
+  }
 
-void unset(Lock *&named) {
-  Lock &lock = lockFor(named);
-  host::release(&lock);
-  if (lock.count == 0) return;
-  if (--lock.count != 0) return;
-  const std::uint64_t barriersPassed = currentTeam().barriersPassed();
-  lock.wasHeldAtBarrier = std::exchange(lock.barriersPassed, barriersPassed) != barriersPassed;
-}
+  void unset() {
+    const bool isScheduled = strands::isScheduled();
+    if (isScheduled) strands::reach(strands::Step::Give, name_);
+    host::unlocked(name_, kind_, /*isTiedToThread=*/false);
+    if (lock_->count != 0) --lock_->count;
+    if (isScheduled) strands::wake(name_);
+  }
+
+private:
+  [[nodiscard]] bool isAvailable(Nesting nesting) const {
+    return lock_->count == 0 || (nesting == Nesting::Allowed && lock_->owner == task_.identity);
+  }
+
+  int take() {
+    lock_->owner = task_.identity;
+    host::locked(name_, kind_);
+    return ++lock_->count;
+  }
+
+  const Task &task_ = currentTask();
+  Lock *lock_ = nullptr;
+  const void *name_;
+  LockKind kind_;
+};
+
+Use critical(Lock **name) { return {*name, LockKind::Named}; }
+Use routine(Lock **lock) { return {*lock, LockKind::Exclusive}; }
 
 } // namespace
 } // namespace spawnsan::openmp
@@ -92,24 +83,33 @@ void unset(Lock *&named) {
 using namespace spawnsan::openmp;
 
 SPAWNSAN_ENTRY void __spawnsan_kmpc_critical(const Ident *, ThreadId, Lock **name) noexcept {
-  set(*name, Nesting::Refused);
+  critical(name).set(Nesting::Refused);
 }
 
 SPAWNSAN_ENTRY void __spawnsan_kmpc_critical_with_hint(const Ident *, ThreadId, Lock **name, int) noexcept {
-  set(*name, Nesting::Refused);
+  critical(name).set(Nesting::Refused);
 }
 
 SPAWNSAN_ENTRY void __spawnsan_kmpc_end_critical(const Ident *, ThreadId, Lock **name) noexcept {
-  unset(*name);
+  critical(name).unset();
+}
+
+/// Clang does not say which order the program asked for.
+SPAWNSAN_ENTRY void __spawnsan_kmpc_flush(const Ident *) noexcept {
+  if (!spawnsan::strands::isScheduled()) return;
+  spawnsan::strands::poll(nullptr, 0);
+  host::fenced();
 }
 
 #define LOCK_ROUTINES(kind, nesting)                                                                         \
   SPAWNSAN_ENTRY void __spawnsan_omp_init_##kind(Lock **lock) { *lock = nullptr; }                           \
   SPAWNSAN_ENTRY void __spawnsan_omp_init_##kind##_with_hint(Lock **lock, int) { *lock = nullptr; }          \
   SPAWNSAN_ENTRY void __spawnsan_omp_destroy_##kind(Lock **lock) { delete std::exchange(*lock, nullptr); }   \
-  SPAWNSAN_ENTRY void __spawnsan_omp_set_##kind(Lock **lock) noexcept { set(*lock, nesting); }               \
-  SPAWNSAN_ENTRY int __spawnsan_omp_test_##kind(Lock **lock) noexcept { return test(*lock, nesting); }       \
-  SPAWNSAN_ENTRY void __spawnsan_omp_unset_##kind(Lock **lock) noexcept { unset(*lock); }
+  SPAWNSAN_ENTRY void __spawnsan_omp_set_##kind(Lock **lock) noexcept { routine(lock).set(nesting); }        \
+  SPAWNSAN_ENTRY int __spawnsan_omp_test_##kind(Lock **lock) noexcept {                                      \
+    return routine(lock).test(nesting);                                                                      \
+  }                                                                                                          \
+  SPAWNSAN_ENTRY void __spawnsan_omp_unset_##kind(Lock **lock) noexcept { routine(lock).unset(); }
 
 LOCK_ROUTINES(lock, Nesting::Refused)
 LOCK_ROUTINES(nest_lock, Nesting::Allowed)

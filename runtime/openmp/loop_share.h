@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 
 namespace spawnsan::openmp {
 
@@ -43,16 +44,47 @@ public:
     return taken;
   }
 
-  [[nodiscard]] std::uint64_t stride() const { return stride_; }
-  /// Whether the loop's last iteration is among those not yet taken.
-  [[nodiscard]] bool hasLast() const {
-    return next_.first < iterations_ && (iterations_ - 1 - next_.first) % stride_ < next_.count;
-  }
-
 private:
   std::uint64_t iterations_ = 0;
   Chunk next_;
   std::uint64_t stride_ = 0;
+};
+
+/// A member's share, less a piece that a trial takes from it or with one that the trial gives it.
+class DealtShare {
+public:
+  DealtShare() = default;
+  DealtShare(const LoopShare &own, std::uint64_t iterations) : own_(own), iterations_(iterations) {}
+
+  void lose(Chunk piece) { lost_ = piece; }
+  void gain(Chunk piece) { gained_ = piece; }
+
+  /// In ascending order, and empty after the last. Calls `passOver` with the lost piece when its turn comes.
+  Chunk take(auto passOver) {
+    Chunk next = rest_.count != 0 ? std::exchange(rest_, {}) : own_.take();
+    if (gained_.count != 0 && (next.count == 0 || gained_.first < next.first)) {
+      rest_ = next;
+      return std::exchange(gained_, {});
+    }
+    if (lost_.count == 0 || lost_.first - next.first >= next.count) return next;
+    const std::uint64_t taken = next.first == lost_.first ? lost_.count : lost_.first - next.first;
+    rest_ = {next.first + taken, next.count - taken};
+    if (next.first != lost_.first) return {next.first, taken};
+    passOver(std::exchange(lost_, {}));
+    return take(passOver);
+  }
+
+  [[nodiscard]] std::uint64_t iterations() const { return iterations_; }
+  [[nodiscard]] bool isLast(Chunk chunk) const {
+    return chunk.count != 0 && chunk.first + chunk.count == iterations_;
+  }
+
+private:
+  LoopShare own_;
+  std::uint64_t iterations_ = 0;
+  Chunk rest_;
+  Chunk lost_;
+  Chunk gained_;
 };
 
 } // namespace spawnsan::openmp

@@ -1,6 +1,6 @@
 // The entry points of `for`, `sections`, `distribute` and `ordered`.
 #include "runtime/abi/openmp_hooks.h"
-#include "runtime/openmp/team.h"
+#include "runtime/openmp/moved_piece.h"
 
 #include <llvm/Frontend/OpenMP/OMPConstants.h>
 
@@ -24,7 +24,10 @@ void beginLoop(Member &member, std::int32_t code, std::uint64_t iterations, std:
                          algorithm < Code::BaseDistributeChunked;
   const unsigned members = member.team.size();
   std::uint64_t chunk = std::max<std::int64_t>(givenChunk, 1);
-  Lane lane;
+  std::uint64_t lane = 0;
+  const bool keepsChunksWhole =
+      chunk > 1 && (algorithm == Code::BaseStaticChunked || algorithm == Code::BaseDynamicChunked ||
+                    algorithm == Code::BaseDistributeChunked);
   switch (algorithm) {
   case Code::BaseStatic:
   case Code::BaseDistribute:
@@ -32,7 +35,7 @@ void beginLoop(Member &member, std::int32_t code, std::uint64_t iterations, std:
     [[fallthrough]];
   case Code::BaseStaticChunked:
   case Code::BaseDistributeChunked:
-    if (!isSections) lane = {iterations, chunk};
+    if (!isSections) lane = strands::mix(iterations, chunk);
     break;
   case Code::BaseStaticBalancedChunked: // One chunk for each member, a multiple of the given size.
     chunk *= (iterations / members / chunk) + 1;
@@ -45,27 +48,55 @@ void beginLoop(Member &member, std::int32_t code, std::uint64_t iterations, std:
   }
   default:
     // Any dealing is allowed, and with this one no member has to wait for its turn.
-    if (isOrdered) chunk *= (iterations / members / chunk) + 1;
+    if (isOrdered && !keepsChunksWhole) chunk *= (iterations / members / chunk) + 1;
   }
-  member.loop = {LoopShare(iterations, chunk, members, member.number), 0, 0, isOrdered && members > 1};
-  if (member.loop.isOrdered && ++member.orderedLoops > member.team.turns.size())
-    member.team.turns.push_back(0);
-  member.beginWork({lane, /*isLoop=*/!isSections, isOrdered});
+  Loop &loop = member.loop;
+  loop = {.share = {LoopShare(iterations, chunk, members, member.number), iterations},
+          .id = member.takeConstructId(),
+          .next = {},
+          .keepsChunksWhole = keepsChunksWhole,
+          .isOrdered = isOrdered && members > 1};
+  if (isRedealt(member.team, lane != 0 ? lane : loop.id)) {
+    const Dealing &moved = strands::detour.dealing;
+    const Chunk piece{moved.number, std::min(keepsChunksWhole ? chunk : 1, iterations - moved.number)};
+    if (member.number == moved.member) loop.share.lose(piece);
+    if (&member == &member.team.neighbourOf(moved.member)) loop.share.gain(piece);
+  }
+  if (loop.isOrdered) {
+    if (++member.orderedLoops > member.team.orderedLoops.size()) member.team.orderedLoops.emplace_back();
+    strands::events().allowOvertaking();
+  }
+  member.beginWork(loop.id, lane);
 }
 
-/// The caller steps through its chunks by itself, and cuts the last one short.
+/// Empty after the last.
+Chunk takeChunk(Member &member) {
+  Loop &loop = member.loop;
+  endPieceOf(member);
+  const Chunk chunk = loop.share.take([&](Chunk lost) { leaveToNeighbour(loop.id + lost.first); });
+  if (chunk.count == 0) return chunk;
+  awaitMovedPiece(loop.id + chunk.first);
+  member.beginPieces(chunk.first, loop.keepsChunksWhole ? 1 : chunk.count);
+  return chunk;
+}
+
+/// Gives one chunk, with a stride that leads past the end. The passes make the caller come back for the next.
 template <class Index, class Step>
 void beginStaticLoop(const Ident &place, std::int32_t code, std::int32_t &isLast, Index &lower, Index &upper,
-                     Step &stride, Step chunk) {
-  Member &member = memberAtTeamConstruct();
-  const std::uint64_t iterations = countOf(lower, upper);
-  beginLoop(member, code, iterations, chunk, (place.flags & Ident::kSections) != 0);
-  LoopShare &share = member.loop.share;
-  isLast = share.hasLast() ? 1 : 0;
-  stride = static_cast<Step>(share.stride());
-  const Chunk first = share.take();
-  lower = first.count != 0 ? lower + first.first : upper + 1;
-  if (first.count != 0) upper = lower + first.count - 1;
+                     Step &stride, Step chunkSize) {
+  Member &member = currentMember();
+  Loop &loop = member.loop;
+  Chunk chunk = std::exchange(loop.next, {});
+  if (chunk.count == 0) {
+    beginLoop(memberAtTeamConstruct(), code, countOf(lower, upper), chunkSize,
+              (place.flags & Ident::kSections) != 0);
+    loop.base = lower;
+    chunk = takeChunk(member);
+  }
+  isLast = loop.share.isLast(chunk) ? 1 : 0;
+  stride = static_cast<Step>(loop.share.iterations() - chunk.first);
+  lower = chunk.count != 0 ? loop.base + chunk.first : upper + 1;
+  if (chunk.count != 0) upper = lower + chunk.count - 1;
 }
 
 template <class Index> void beginDispatch(std::int32_t code, Index lower, Index upper, std::int64_t chunk) {
@@ -78,14 +109,13 @@ template <class Index, class Step>
 int dispatch(std::int32_t &isLast, Index &lower, Index &upper, Step &stride) {
   Member &member = currentMember();
   Loop &loop = member.loop;
-  const bool hadLast = loop.share.hasLast();
-  const Chunk chunk = loop.share.take();
+  const Chunk chunk = takeChunk(member);
   if (chunk.count == 0) {
     loop.isOrdered = false;
     member.endWork();
     return 0;
   }
-  isLast = hadLast && !loop.share.hasLast() ? 1 : 0;
+  isLast = loop.share.isLast(chunk) ? 1 : 0;
   loop.iteration = chunk.first;
   lower = static_cast<Index>(loop.base + chunk.first);
   upper = static_cast<Index>(lower + chunk.count - 1);
@@ -93,19 +123,20 @@ int dispatch(std::int32_t &isLast, Index &lower, Index &upper, Step &stride) {
   return 1;
 }
 
-std::uint64_t &awaitTurn(Member &member) {
-  std::uint64_t &turn = member.team.turns[member.orderedLoops - 1];
-  member.team.waitUntil(member, "an OpenMP ordered region whose turn never comes",
-                        [&] { return turn >= member.loop.iteration; });
-  return turn;
+OrderedLoop &awaitTurn(Member &member) {
+  OrderedLoop &loop = member.team.orderedLoops[member.orderedLoops - 1];
+  strands::waitUntil({.key = &loop, .what = "its turn in an OpenMP ordered loop"},
+                     [&] { return loop.turn >= member.loop.iteration; });
+  return loop;
 }
 
 /// An iteration that has no ordered region passes its turn on here.
 void endOrderedIteration() {
   Member &member = currentMember();
   if (!member.loop.isOrdered) return;
-  std::uint64_t &turn = awaitTurn(member);
-  turn = std::max(turn, ++member.loop.iteration);
+  OrderedLoop &loop = awaitTurn(member);
+  loop.turn = std::max(loop.turn, ++member.loop.iteration);
+  strands::wake(&loop);
 }
 
 } // namespace
@@ -143,10 +174,16 @@ SPAWNSAN_ENTRY void __spawnsan_kmpc_dispatch_deinit(const Ident *, ThreadId) {}
 
 /// The passes put this where a loop's index is advanced.
 void __spawnsan_openmp_iteration() noexcept {
-  Member &member = currentMember();
-  member.polls = member.rounds = 0;
-  member.team.events().endIteration();
+  if (Share *share = currentTask().share) share->endIteration();
 }
+
+int __spawnsan_openmp_has_more() noexcept {
+  Member &member = currentMember();
+  member.loop.next = takeChunk(member);
+  return member.loop.next.count != 0 ? 1 : 0;
+}
+
+void __spawnsan_openmp_unchecked(const char *what) noexcept { host::cannotCheck(what); }
 
 /// Before a loop that is shared by threads and by vector lanes. Only the first are modelled.
 void __spawnsan_openmp_shared_simd() noexcept {
@@ -156,13 +193,15 @@ void __spawnsan_openmp_shared_simd() noexcept {
 SPAWNSAN_ENTRY void __spawnsan_kmpc_ordered(const Ident *, ThreadId) noexcept {
   Member &member = currentMember();
   if (!member.loop.isOrdered) return;
-  awaitTurn(member);
-  member.team.events().beginOrdered();
+  strands::acquire(awaitTurn(member).earlierTurns);
 }
 
+/// Later turns follow the iteration up to here, but not the rest of it.
 SPAWNSAN_ENTRY void __spawnsan_kmpc_end_ordered(const Ident *, ThreadId) noexcept {
   Member &member = currentMember();
   if (!member.loop.isOrdered) return;
-  member.team.events().endOrdered();
-  ++member.team.turns[member.orderedLoops - 1];
+  OrderedLoop &loop = member.team.orderedLoops[member.orderedLoops - 1];
+  strands::release(loop.earlierTurns);
+  ++loop.turn;
+  strands::wake(&loop);
 }

@@ -1,12 +1,13 @@
 // OpenMP's allocators, whose pools in libomp would reuse memory unseen. All memory spaces are the heap.
-#include "runtime/openmp/host.h"
 #include "runtime/openmp/libomp_types.h"
+#include "runtime/strands/host.h"
 
 #include <algorithm>
 #include <cstring>
 #include <malloc.h>
 
 using namespace spawnsan::openmp;
+namespace host = spawnsan::strands::host;
 
 namespace {
 

@@ -1,4 +1,5 @@
 // The entry points of `parallel`, `teams` and `barrier`.
+#include "runtime/abi/openmp_hooks.h"
 #include "runtime/openmp/team.h"
 
 #include <cstdarg>
@@ -23,7 +24,7 @@ void callWith(Microtask microtask, const std::vector<void *> &captures, std::ind
 void fork(Team &team, int count, Microtask microtask, va_list arguments) {
   constexpr int kFew = 16;
   constexpr int kMost = 512;
-  if (count > kMost) host::stop("an OpenMP region that captures more than 512 variables");
+  if (count > kMost) host::cannotRun("an OpenMP region that captures more than 512 variables");
   std::vector<void *> captures(count <= kFew ? kFew : kMost);
   std::generate_n(captures.begin(), count, [&] { return va_arg(arguments, void *); });
   team.run([&] {
@@ -42,7 +43,7 @@ unsigned noteIfAlone(unsigned size) {
 unsigned sizeOfNextTeam(const Task &creator) {
   const Settings &settings = creator.settings;
   const int requested = std::exchange(requestedThreads, 0);
-  if (!host::events() || creator.member.team.activeLevel() >= settings.maxActiveLevels) return 1;
+  if (!host::isFollowed() || creator.member.team.activeLevel() >= settings.maxActiveLevels) return 1;
   return std::min<unsigned>(requested > 0 ? requested : settings.threads, settings.threadLimit);
 }
 
@@ -73,11 +74,13 @@ SPAWNSAN_ENTRY void __spawnsan_kmpc_fork_call(const Ident *, int count, Microtas
 /// For a false `if` clause. The caller runs the region itself.
 SPAWNSAN_ENTRY void __spawnsan_kmpc_serialized_parallel(const Ident *, ThreadId) noexcept {
   requestedThreads = 0;
-  runningTask = &(new Team(&currentTask(), noteIfAlone(1)))->primary().task;
+  setRunningTask(&(new Team(&currentTask(), noteIfAlone(1)))->primary().task);
 }
 
 SPAWNSAN_ENTRY void __spawnsan_kmpc_end_serialized_parallel(const Ident *, ThreadId) {
-  delete &std::exchange(runningTask, runningTask->creator)->member.team;
+  const Task &task = currentTask();
+  setRunningTask(task.creator);
+  delete &task.member.team;
 }
 
 SPAWNSAN_ENTRY void __spawnsan_kmpc_push_num_teams(const Ident *, ThreadId, int teams, int threadLimit) {
@@ -97,7 +100,7 @@ SPAWNSAN_ENTRY void __spawnsan_kmpc_fork_teams(const Ident *, int count, Microta
     creator.settings.threadLimit = limit;
   const unsigned teams = requestedTeams > 0 ? requestedTeams : environment().teams;
   requestedTeams = requestedLimit = 0;
-  Team league(&creator, host::events() ? teams : 1, Team::Kind::League);
+  Team league(&creator, host::isFollowed() ? teams : 1, Team::Kind::League);
   creator.settings = ownSettings;
   va_list arguments;
   va_start(arguments, microtask);
@@ -119,3 +122,5 @@ SPAWNSAN_ENTRY int __spawnsan_kmpc_cancel(const Ident *, ThreadId, int) noexcept
 SPAWNSAN_ENTRY int __spawnsan_kmpc_cancellationpoint(const Ident *, ThreadId, int) noexcept {
   return cancel();
 }
+
+void __spawnsan_openmp_unsupported(const char *what) noexcept { host::cannotRun(what); }

@@ -1,5 +1,4 @@
 // The omp_* routines that ask about teams and tasks, or change their settings.
-#include "runtime/abi/openmp_hooks.h"
 #include "runtime/openmp/team.h"
 
 using namespace spawnsan::openmp;
@@ -21,26 +20,12 @@ Member *leagueMember() {
   return enclosingMember([](const Team &team) { return team.isLeague(); });
 }
 
-int reveal(Member &member) {
-  if (!member.knowsNumber) host::noteNumberRead();
-  member.learnNumber();
+int reveal(const Member &member) {
+  if (member.team.isParallel()) revealMember();
   return static_cast<int>(member.number);
 }
 
-/// Any member could be running a deferred task, so those that ask are told each number in turn.
-int numberOf(Task &asking) {
-  Task *task = &asking;
-  while (task != &task->member.task && !task->isDeferred) task = task->creator;
-  Team &team = task->member.team;
-  if (team.isLeague()) return 0;
-  if (!task->isDeferred) return reveal(task->member);
-  if (!task->toldNumber) {
-    task->toldNumber = (task->member.number + team.tasksToldNumbers++) % team.size();
-    host::noteNumberRead();
-    team.events().bindTask(*task->toldNumber);
-  }
-  return static_cast<int>(*task->toldNumber);
-}
+int threadNumberOf(const Member &member) { return member.team.isLeague() ? 0 : reveal(member); }
 
 int threadsIn(const Team &team) { return team.isLeague() ? 1 : static_cast<int>(team.size()); }
 
@@ -48,25 +33,12 @@ Settings &settings() { return currentTask().settings; }
 
 } // namespace
 
-SPAWNSAN_ENTRY int __spawnsan_omp_get_thread_num() noexcept { return numberOf(currentTask()); }
+SPAWNSAN_ENTRY int __spawnsan_omp_get_thread_num() noexcept { return threadNumberOf(currentMember()); }
 SPAWNSAN_ENTRY int __spawnsan_omp_get_num_threads() noexcept { return threadsIn(currentTeam()); }
-
-/// For a call whose result is only printed, and so picks no memory.
-int __spawnsan_openmp_thread_num_to_print() noexcept {
-  const Task &task = currentTask();
-  return task.member.team.isLeague() ? 0 : static_cast<int>(task.toldNumber.value_or(task.member.number));
-}
-
-int __spawnsan_openmp_thread_num_to_keep() noexcept {
-  keepsThreadNumber = true;
-  return numberOf(currentTask());
-}
 
 SPAWNSAN_ENTRY int __spawnsan_omp_get_ancestor_thread_num(int level) noexcept {
   Member *member = memberAtLevel(level);
-  if (!member) return -1;
-  if (member == &currentMember()) return numberOf(currentTask());
-  return member->team.isLeague() ? 0 : reveal(*member);
+  return member ? threadNumberOf(*member) : -1;
 }
 
 SPAWNSAN_ENTRY int __spawnsan_omp_get_team_size(int level) noexcept {

@@ -1,6 +1,6 @@
 #include "runtime/openmp/settings.h"
 
-#include "runtime/openmp/host.h"
+#include "runtime/strands/host.h"
 
 #include <algorithm>
 #include <array>
@@ -27,7 +27,9 @@ std::vector<std::string> itemsOf(const char *variable) {
   return items;
 }
 
-void ignoreValue() { host::note("an OMP_ environment variable has an invalid value, which was ignored"); }
+void ignoreValue() {
+  strands::host::note("an OMP_ environment variable has an invalid value, which was ignored");
+}
 
 std::optional<int> countIn(std::string_view text) {
   int count = 0;

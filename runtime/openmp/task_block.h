@@ -19,7 +19,10 @@ public:
   }
   [[nodiscard]] bool has(std::int32_t flag) const { return (flags_ & flag) != 0; }
 
-  std::optional<Task> task;    ///< Once it has begun.
+  std::optional<Task> task; ///< Once it has begun.
+  /// Of a deferred task. It is on the heap if it has an event to wait for, and so may outlast this block.
+  Completion ownCompletion;
+  Completion *completion = &ownCompletion;
   bool hasAnotherPart = false; ///< An untied task returns at each scheduling point, to be called again.
 
 private:

@@ -13,7 +13,7 @@ struct Reductions {
   };
 
   Reductions *outer;
-  const Task *owner;
+  const Scope *owner;
   unsigned group; ///< How many of the owner's were open.
   std::vector<Item> items;
   /// A task passes its own copy on to its children, as if that were the original.
@@ -48,25 +48,24 @@ void combine(const Reductions::Item &item) {
 using namespace spawnsan::openmp;
 
 SPAWNSAN_ENTRY void __spawnsan_kmpc_taskgroup(const Ident *, ThreadId) noexcept {
-  ++currentTask().openGroups;
-  currentTeam().events().beginGroup();
+  currentTask().scope->beginGroup();
 }
 
 SPAWNSAN_ENTRY void __spawnsan_kmpc_end_taskgroup(const Ident *, ThreadId) noexcept {
   Task &task = currentTask();
-  task.member.team.events().endGroup();
-  if (task.reductions && task.reductions->owner == &task && task.reductions->group == task.openGroups) {
+  const unsigned group = task.scope->openGroups();
+  task.scope->endGroup();
+  if (task.reductions && task.reductions->owner == task.scope && task.reductions->group == group) {
     const std::unique_ptr<Reductions> ended(task.reductions);
     task.reductions = ended->outer;
     std::ranges::for_each(ended->items, combine);
   }
-  --task.openGroups;
 }
 
 SPAWNSAN_ENTRY Reductions *__spawnsan_kmpc_taskred_init(ThreadId, int count,
                                                         const TaskReduction *clauses) noexcept {
   Task &task = currentTask();
-  task.reductions = new Reductions{task.reductions, &task, task.openGroups, {}, {}};
+  task.reductions = new Reductions{task.reductions, task.scope, task.scope->openGroups(), {}, {}};
   for (const TaskReduction &clause : std::span(clauses, count))
     task.reductions->items.push_back({clause, {}});
   for (Reductions::Item &item : task.reductions->items)
@@ -92,5 +91,5 @@ SPAWNSAN_ENTRY void *__spawnsan_kmpc_task_reduction_get_th_data(ThreadId, Reduct
        reductions = reductions->outer)
     if (const auto found = reductions->itemByAddress.find(variable); found != reductions->itemByAddress.end())
       return makeCopy(*reductions, *found->second);
-  host::stop("an OpenMP in_reduction clause that no enclosing reduction matches");
+  host::cannotRun("an OpenMP in_reduction clause that no enclosing reduction matches");
 }

@@ -1,6 +1,7 @@
 // The entry points of `task`, `taskloop` and `taskwait`.
 #include "runtime/abi/openmp.h"
-#include "runtime/openmp/task_block.h"
+#include "runtime/openmp/running_tasks.h"
+#include "runtime/strands/polling.h"
 
 #include <utility>
 
@@ -8,76 +9,6 @@ using namespace spawnsan;
 using namespace spawnsan::openmp;
 
 namespace {
-
-/// A team of one runs each task where it is made, as libomp does.
-bool canDefer(const Task &creator) { return !creator.isFinal && creator.member.team.size() > 1; }
-
-void begin(TaskBlock &block, TaskTraits traits) {
-  Task &creator = currentTask();
-  Task &task = block.task.emplace(creator.member, &creator, creator.settings);
-  task.isDeferred = traits.isDeferred;
-  task.isFinal = creator.isFinal || block.has(TaskDescriptor::kFinal);
-  task.reductions = creator.reductions;
-  traits.isAwaited = block.has(kAwaitedFlag);
-  traits.sharesLocks = block.has(kSharesLocksFlag);
-  traits.data = block.data();
-  creator.hasMadeTasks = true;
-  creator.member.polls = creator.member.rounds = 0;
-  creator.member.team.events().beginTask(traits);
-  runningTask = &task;
-}
-
-void destroyPrivates(TaskBlock &block) {
-  if (block.has(TaskDescriptor::kHasDestructors)) block.descriptor()->destructors(0, block.descriptor());
-}
-
-void runRemainingParts(TaskBlock &block) {
-  while (std::exchange(block.hasAnotherPart, false)) block.descriptor()->routine(0, block.descriptor());
-  destroyPrivates(block);
-}
-
-void runBody(TaskBlock &block) {
-  block.hasAnotherPart = true;
-  runRemainingParts(block);
-}
-
-void end(TaskBlock &block) {
-  const Task &task = *block.task;
-  if (task.hasMadeTasks) host::endObject(block.data());
-  task.member.team.events().endTask();
-  runningTask = task.creator;
-  block.discard();
-}
-
-void waitFor(std::span<const Dependence> dependences) {
-  const Task &task = currentTask();
-  if (task.dependences) task.member.team.events().waitFor(task.dependences->predecessorsOf(dependences));
-}
-
-DependenceTable::Placement place(std::span<const Dependence> dependences) {
-  Task &creator = currentTask();
-  if (!creator.dependences) creator.dependences = std::make_unique<DependenceTable>();
-  DependenceTable::Placement placement = creator.dependences->add(dependences);
-  for (const char *mutex : placement.newMutexes) host::beginObject({mutex, 1});
-  return placement;
-}
-
-void runAfter(std::span<const Dependence> dependences, TaskBlock &block) {
-  const DependenceTable::Placement placement = place(dependences);
-  begin(block, {.hasDependences = true, .predecessors = placement.predecessors});
-  for (const char *mutex : placement.mutexes) host::acquire(mutex);
-  runBody(block);
-  for (const char *mutex : placement.mutexes) host::release(mutex);
-  end(block);
-}
-
-void run(TaskBlock &block) {
-  if (!currentTask().creator)
-    host::note("an OpenMP task ran in series, since it was made outside every parallel region");
-  begin(block, {.isDeferred = canDefer(currentTask())});
-  runBody(block);
-  end(block);
-}
 
 enum class TaskloopClause : std::int32_t { None, Grainsize, NumTasks };
 
@@ -87,6 +18,14 @@ std::uint64_t countTasks(std::uint64_t iterations, TaskloopClause clause, std::u
   if (clause == TaskloopClause::None || value == 0) return std::min(iterations, kUsual);
   if (clause == TaskloopClause::NumTasks) return std::min(iterations, value);
   return std::min(iterations, std::max<std::uint64_t>(iterations / value, 1));
+}
+
+/// An iteration that a trial moves or holds becomes a task of its own.
+Chunk partBeforeDetour(StrandId loop, Chunk chunk) {
+  for (const StrandId apart : {strands::detour.moved, strands::detour.held})
+    if (const std::uint64_t offset = apart - loop - chunk.first; apart != 0 && offset < chunk.count)
+      chunk.count = std::max<std::uint64_t>(offset, 1);
+  return chunk;
 }
 
 std::uint64_t &sameFieldIn(TaskBlock &copy, TaskBlock &pattern, const std::uint64_t *field) {
@@ -119,7 +58,7 @@ SPAWNSAN_ENTRY int __spawnsan_kmpc_omp_task(const Ident *, ThreadId, TaskDescrip
   if (TaskBlock &block = TaskBlock::of(descriptor); block.task)
     block.hasAnotherPart = true;
   else
-    run(block);
+    run(block, {});
   return 0;
 }
 
@@ -127,28 +66,25 @@ SPAWNSAN_ENTRY int __spawnsan_kmpc_omp_task(const Ident *, ThreadId, TaskDescrip
 SPAWNSAN_ENTRY int __spawnsan_kmpc_omp_task_with_deps(const Ident *, ThreadId, TaskDescriptor *descriptor,
                                                       int count, const Dependence *dependences, int,
                                                       const Dependence *) noexcept {
-  if (canDefer(currentTask()))
-    runAfter(std::span(dependences, count), TaskBlock::of(descriptor));
-  else
-    run(TaskBlock::of(descriptor));
+  run(TaskBlock::of(descriptor), {.dependences = std::span(dependences, count)});
   return 0;
 }
 
 SPAWNSAN_ENTRY void __spawnsan_kmpc_omp_task_begin_if0(const Ident *, ThreadId,
                                                        TaskDescriptor *descriptor) noexcept {
-  begin(TaskBlock::of(descriptor), {.isDeferred = false});
+  beginUndeferred(TaskBlock::of(descriptor));
 }
 
 SPAWNSAN_ENTRY void __spawnsan_kmpc_omp_task_complete_if0(const Ident *, ThreadId,
                                                           TaskDescriptor *descriptor) noexcept {
   runRemainingParts(TaskBlock::of(descriptor));
-  end(TaskBlock::of(descriptor));
+  endUndeferred(TaskBlock::of(descriptor));
 }
 
 SPAWNSAN_ENTRY int __spawnsan_kmpc_omp_taskwait(const Ident *, ThreadId) noexcept {
   Task &task = currentTask();
-  task.dependences.reset();
-  task.member.team.events().waitForChildren();
+  if (task.scope != &task.ownScope) task.ownScope.followChildren();
+  task.scope->awaitChildren();
   return 0;
 }
 
@@ -156,11 +92,19 @@ SPAWNSAN_ENTRY int __spawnsan_kmpc_omp_taskwait(const Ident *, ThreadId) noexcep
 SPAWNSAN_ENTRY void __spawnsan_kmpc_omp_taskwait_deps_51(const Ident *, ThreadId, int count,
                                                          const Dependence *dependences, int,
                                                          const Dependence *, int isNowait) noexcept {
-  if (isNowait == 0 || !canDefer(currentTask())) return waitFor(std::span(dependences, count));
-  TaskEvents &events = currentTeam().events();
-  events.beginTask(
-      {.hasDependences = true, .predecessors = place(std::span(dependences, count)).predecessors});
-  events.endTask();
+  const std::span<const Dependence> named(dependences, count);
+  if (isNowait != 0 && canDefer(currentTask())) {
+    TaskBlock &block = TaskBlock::make(0, sizeof(TaskDescriptor), 0);
+    block.descriptor()->routine = [](ThreadId, TaskDescriptor *) { return 0; };
+    run(block, {.dependences = named});
+  } else if (const auto &dependents = currentTask().scope->dependents()) {
+    dependents->await(dependents->table.predecessorsOf(named));
+  }
+}
+
+SPAWNSAN_ENTRY int __spawnsan_kmpc_omp_taskyield(const Ident *, ThreadId, int) noexcept {
+  if (strands::isScheduled()) strands::poll(nullptr, 0);
+  return 0;
 }
 
 /// Clang puts the taskgroup around the call itself.
@@ -170,23 +114,24 @@ SPAWNSAN_ENTRY void __spawnsan_kmpc_taskloop(const Ident *, ThreadId, TaskDescri
                                              int /*hasNoGroup*/, TaskloopClause clause, std::uint64_t value,
                                              TaskDuplicator duplicate) noexcept {
   TaskBlock &pattern = TaskBlock::of(descriptor);
-  const Member &member = currentMember();
   const bool isDeferred = condition != 0 && canDefer(currentTask());
   const std::uint64_t iterations = std::max<std::int64_t>(static_cast<std::int64_t>(*upper - *lower + 1), 0);
   const std::uint64_t tasks = isDeferred || clause != TaskloopClause::None
                                   ? countTasks(iterations, clause, value)
                                   : std::min<std::uint64_t>(iterations, 1);
+  void *const construct = strands::events().construct();
+  const StrandId loop = isDeferred ? strands::takeChildId() : 0;
   for (std::uint64_t number = 0; number < tasks; ++number) {
-    const Chunk chunk = evenPart(iterations, tasks, number);
-    TaskBlock &block = pattern.clone();
-    sameFieldIn(block, pattern, lower) = *lower + chunk.first;
-    sameFieldIn(block, pattern, upper) = *lower + chunk.first + chunk.count - 1;
-    member.team.events().prepareTask();
-    if (duplicate) duplicate(block.descriptor(), descriptor, number + 1 == tasks ? 1 : 0);
-    begin(block, {.isDeferred = isDeferred, .stack = stackBelow(__builtin_frame_address(0), member.stack)});
-    if (isDeferred && chunk.count > 1) member.team.events().beginWork({.isLoop = true});
-    runBody(block);
-    end(block);
+    for (Chunk rest = evenPart(iterations, tasks, number); rest.count != 0;) {
+      const Chunk chunk = isDeferred ? partBeforeDetour(loop, rest) : rest;
+      rest = {rest.first + chunk.count, rest.count - chunk.count};
+      TaskBlock &block = pattern.clone();
+      sameFieldIn(block, pattern, lower) = *lower + chunk.first;
+      sameFieldIn(block, pattern, upper) = *lower + chunk.first + chunk.count - 1;
+      if (duplicate)
+        duplicate(block.descriptor(), descriptor, chunk.first + chunk.count == iterations ? 1 : 0);
+      run(block, {.mayDefer = isDeferred, .loop = loop, .iterations = chunk, .construct = construct});
+    }
   }
   destroyPrivates(pattern);
   pattern.discard();
@@ -194,11 +139,20 @@ SPAWNSAN_ENTRY void __spawnsan_kmpc_taskloop(const Ident *, ThreadId, TaskDescri
 
 SPAWNSAN_ENTRY int __spawnsan_kmpc_omp_reg_task_with_affinity(const Ident *, ...) { return 0; }
 
-/// The task counts as complete when its body is.
-SPAWNSAN_ENTRY void *__spawnsan_kmpc_task_allow_completion_event(const Ident *, ThreadId,
-                                                                 TaskDescriptor *descriptor) noexcept {
-  host::cannotModel("an OpenMP task with a detach clause");
-  return descriptor;
+SPAWNSAN_ENTRY Completion *__spawnsan_kmpc_task_allow_completion_event(const Ident *, ThreadId,
+                                                                       TaskDescriptor *descriptor) noexcept {
+  if (!canDefer(currentTask())) return nullptr;
+  // A strand that fulfils the event is followed up to there, and no further.
+  strands::events().allowOvertaking();
+  Completion *completion = TaskBlock::of(descriptor).completion = new Completion;
+  completion->partsLeft = 2;
+  return completion;
 }
 
-SPAWNSAN_ENTRY void __spawnsan_omp_fulfill_event(void *) {}
+SPAWNSAN_ENTRY void __spawnsan_omp_fulfill_event(Completion *completion) noexcept {
+  if (!completion) return;
+  if (!strands::isScheduled())
+    host::cannotRun("an OpenMP event that another thread or a signal handler fulfils");
+  completion->fulfil();
+  if (completion->isComplete()) delete completion;
+}

@@ -1,52 +1,66 @@
 // Teams, their members, and the tasks that those run.
+//
+// Between two barriers each member is a child of the strand that made the team. At a barrier they all end,
+// that strand joins them and their tasks, and it forks them again.
 #pragma once
 
-#include "runtime/openmp/carrier.h"
-#include "runtime/openmp/dependence_table.h"
-#include "runtime/openmp/host.h"
 #include "runtime/openmp/loop_share.h"
 #include "runtime/openmp/settings.h"
+#include "runtime/openmp/share.h"
+#include "runtime/strands/fiber.h"
 
-#include <deque>
 #include <functional>
 #include <map>
-#include <memory>
-#include <optional>
 
 namespace spawnsan::openmp {
+
+namespace host = strands::host;
 
 class Team;
 struct Member;
 struct Reductions;
 
-/// The explicit ones run as soon as they are made, on the stack of the member that makes them.
+/// An explicit one starts as soon as it is made.
 struct Task {
   Task(Member &runner, Task *parent, const Settings &inherited);
+  Task(const Task &) = delete;
+  Task &operator=(const Task &) = delete;
 
   Member &member;
-  Task *creator; ///< Of a member's own task, the one that made the team.
+  Task
+      *creator; ///< Of a member's own task, the one that made the team. An explicit task may outlive its own.
   std::uint64_t identity;
   Settings settings;
-  bool isDeferred = false;
+  Strand strand; ///< Unused if it is not deferred.
+  Scope ownScope;
+  Scope *scope = &ownScope; ///< Or that of the piece that it is running.
+  Share *share = nullptr;
+  Reductions *reductions = nullptr; ///< The innermost that it can take part in.
+  unsigned fiberDepth = 0; ///< How many of its ancestors, with itself, are tasks on fibers of their own.
   bool isFinal = false;
   bool hasMadeTasks = false;
-  std::optional<unsigned> toldNumber;           ///< What omp_get_thread_num() has answered a deferred task.
-  std::unique_ptr<DependenceTable> dependences; ///< Of its children.
-  unsigned openGroups = 0;
-  Reductions *reductions = nullptr; ///< The innermost that it can take part in.
 };
 
 /// The loop that a member is in.
 struct Loop {
-  LoopShare share;
+  DealtShare share;
+  StrandId id = 0;
   std::uint64_t base = 0;      ///< The index of iteration 0.
   std::uint64_t iteration = 0; ///< Kept in an ordered loop only.
+  Chunk next;                  ///< Of a static loop whose code has come back for more.
+  bool keepsChunksWhole = false;
   bool isOrdered = false;
+};
+
+struct OrderedLoop {
+  std::uint64_t turn = 0; ///< The iteration whose turn it is.
+  Token earlierTurns;
 };
 
 struct DoacrossLoop {
   std::vector<std::int64_t> extents;
   std::vector<bool> isPosted;
+  std::vector<Token> sources;
 };
 
 struct Member {
@@ -57,28 +71,32 @@ struct Member {
 
   /// Not from inside an explicit task, or a construct that only part of the team runs.
   [[nodiscard]] bool canMeetTeam() const;
-  /// A `masked` block inside other work is just a part of that.
-  void beginWork(const WorkTraits &traits);
+
+  /// The same for every member that meets the next worksharing construct.
+  StrandId takeConstructId();
+  /// `lane` is zero, or the same for the static loops that are sure to be dealt alike.
+  void beginWork(StrandId construct, std::uint64_t lane);
+  void beginPieces(std::uint64_t first, std::uint64_t count);
   void endWork();
-  void learnNumber();
 
   Team &team;
   unsigned number;
   Task task;
-  Carrier *carrier = nullptr;
-  std::span<const char> stack;
+  strands::Fiber fiber; ///< The primary runs on its creator's instead.
+  strands::Worker *worker = nullptr;
   State state = State::Running;
   Loop loop;
+  Share share;
   unsigned openWork = 0;
-  bool knowsNumber = false;
+  std::uint64_t constructs = 0;
   // Since the last barrier:
+  Token earlierCode;                    ///< Its own strands that have ended.
+  std::map<std::uint64_t, Token> lanes; ///< Its pieces of static loops, which later ones in the lane follow.
+  Strand laneStrand;
+  bool followsLane = false;
   unsigned singles = 0;
   unsigned orderedLoops = 0;
   unsigned doacrossLoops = 0;
-  unsigned polls = 0;  ///< Since it last got on.
-  unsigned rounds = 0; ///< Of loops that take turns, likewise.
-  unsigned stalls = 0;
-  std::uint64_t progressSeen = 0;
 };
 
 struct Lock;
@@ -94,79 +112,66 @@ public:
   void run(std::function<void()> body);
   void barrier(Member &member);
 
-  /// Lets the other members run, and ends the program if none gets on for long. `what` names the wait.
-  void stall(Member &member, const char *what);
-  void waitUntil(Member &member, const char *what, auto isOver) {
-    while (!isOver()) stall(member, what);
-    noteProgress();
-  }
-  /// Lets them run, though this one could go on. False if none can.
-  bool makeWay(Member &member);
-  void noteProgress() { ++progress_; }
-
-  /// Nothing is parallel in a team of one, so it has no events.
-  [[nodiscard]] TaskEvents &events() const {
-    static constinit TaskEvents ignored;
-    TaskEvents *followed = size() > 1 ? host::events() : nullptr;
-    return followed ? *followed : ignored;
-  }
-
+  /// Nothing is parallel in a team of one, so it has no strands.
+  [[nodiscard]] bool isParallel() const { return size_ > 1; }
   [[nodiscard]] unsigned size() const { return size_; }
+  [[nodiscard]] StrandId id() const { return id_; }
   [[nodiscard]] Member &primary() { return members_.front(); }
+  /// The one that a trial gives some of this member's work to.
+  [[nodiscard]] Member &neighbourOf(unsigned member) { return members_[(member + 1) % size_]; }
   /// The member of the enclosing team that made this one.
   [[nodiscard]] Member *parent() const { return creator_ ? &creator_->member : nullptr; }
   [[nodiscard]] bool isLeague() const { return kind_ == Kind::League; }
   /// These two count parallel regions only.
   [[nodiscard]] int level() const { return level_; }
   [[nodiscard]] int activeLevel() const { return activeLevel_; }
-  [[nodiscard]] bool isOutermost() const { return !parent()->team.isInParallelCode_; }
-  [[nodiscard]] bool isInParallelCode() const { return isInParallelCode_; }
-  [[nodiscard]] std::uint64_t barriersPassed() const { return barriersPassed_; }
 
-  /// Of each ordered loop since the last barrier, the iteration whose turn it is.
-  std::deque<std::uint64_t> turns;
+  /// What the next barrier waits for.
+  Gathering phase;
+  // Since the last barrier:
+  std::deque<OrderedLoop> orderedLoops;
   std::deque<DoacrossLoop> doacrossLoops;
   void *copyprivateSource = nullptr;
-  unsigned tasksToldNumbers = 0;
+  char combiningLock = 0;
   /// In a league, a lock or a critical section excludes only the threads of one team.
   std::map<std::pair<unsigned, const void *>, std::shared_ptr<Lock>> locks;
 
 private:
-  static Carrier &carry(void *member);
   void runBody(Member &member);
-  void passControl(Member &member);
-  void enter(Member &member) const;
-  Member &arrive(Member &member, Member::State state);
-  Member *nextRunningAfter(const Member &member);
+  void beginPhase(Member &member);
+  bool arrive(Member &member, Member::State state);
 
   Task *creator_;
   unsigned size_;
   Kind kind_;
   int level_ = 0;
   int activeLevel_ = 0;
-  bool isInParallelCode_;
   std::deque<Member> members_;
   std::function<void()> body_;
-  std::uint64_t progress_ = 0;
+  StrandId id_ = 0;
+  void *construct_ = nullptr;
+  unsigned running_ = 0; ///< Members.
   std::uint64_t barriersPassed_ = 0;
+  bool isOver_ = false;
 };
 
 /// Null until the thread first uses OpenMP.
-extern constinit thread_local Task *runningTask;
-/// The thread has put its number in a `threadprivate` variable, and so knows it in every later region.
-extern constinit thread_local bool keepsThreadNumber;
+Task *runningTask();
+void setRunningTask(Task *task);
 
 Task &startInitialTask();
-inline Task &currentTask() { return runningTask ? *runningTask : startInitialTask(); }
+
+inline Task &currentTask() {
+  Task *task = runningTask();
+  return task ? *task : startInitialTask();
+}
 inline Member &currentMember() { return currentTask().member; }
 inline Team &currentTeam() { return currentMember().team; }
 
 /// For a construct that the whole team must meet.
 Member &memberAtTeamConstruct();
 
-/// The part of this thread's stack that the caller's callees will use.
-inline std::span<const char> stackBelow(const void *frame, std::span<const char> stack) {
-  return {stack.data(), static_cast<const char *>(frame)};
-}
+/// The program has learnt which member runs it.
+void revealMember();
 
 } // namespace spawnsan::openmp

@@ -22,11 +22,6 @@ template <bool kWrites>
     checkInFull<kWrites>(address, size, handle);
 }
 
-void checkAtomic(const void *address, std::size_t size, Handle handle, bool writes) {
-  if (Checker *checker = activeChecker; checker && size != 0)
-    checker->detector.accessAtomically(addressOf(address), size, handle, writes);
-}
-
 } // namespace
 
 void __spawnsan_read(const void *address, std::size_t size, Handle handle) noexcept {
@@ -40,23 +35,6 @@ void __spawnsan_write(const void *address, std::size_t size, Handle handle) noex
 void __spawnsan_birth(const void *address, std::size_t size) noexcept {
   if (Checker *checker = activeChecker) checker->detector.birth(addressOf(address), size);
 }
-
-void __spawnsan_atomic_read(const void *address, std::size_t size, Handle handle,
-                            std::memory_order /*order*/) noexcept {
-  checkAtomic(address, size, handle, /*writes=*/false);
-}
-
-void __spawnsan_atomic_write(const void *address, std::size_t size, Handle handle,
-                             std::memory_order /*order*/) noexcept {
-  checkAtomic(address, size, handle, /*writes=*/true);
-}
-
-void __spawnsan_atomic_update(const void *address, std::size_t size, Handle handle,
-                              std::memory_order /*order*/) noexcept {
-  checkAtomic(address, size, handle, /*writes=*/true);
-}
-
-void __spawnsan_fence(std::memory_order /*order*/) noexcept {}
 
 void __spawnsan_dynamic_birth(const void *address, std::size_t size, const Variable *variable) noexcept {
   Checker *checker = activeChecker;

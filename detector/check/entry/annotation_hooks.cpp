@@ -1,5 +1,6 @@
 // What a program tells the detector through <cilk/cilksan.h> and <spawnsan/annotations.h>.
 #include "detector/check/checker.h"
+#include "runtime/strands/fiber.h"
 
 #define __cilksan__ 1
 #include "runtime/include/cilk/cilk_api.h"
@@ -46,6 +47,8 @@ void spawnsan_per_worker(const volatile void *start, std::size_t size) {
 }
 
 unsigned __cilkrts_get_worker_number() {
-  if (Checker *checker = activeChecker) checker->perWorker.noteWorkerQuery();
-  return 0;
+  if (!activeChecker) return 0;
+  strands::Worker &worker = *strands::currentFiber().worker;
+  worker.markDistinct();
+  return worker.cilkNumber;
 }

@@ -70,8 +70,12 @@ void __spawnsan_first_spawn() noexcept {
 }
 
 void __spawnsan_detach(SyncRegion *region) noexcept {
-  const bool isOpen = std::exchange(region->hasChildren, 1) != 0;
   Checker *checker = activeChecker;
+  if (checker && checker->detector.state().header.divertsSpawns) [[unlikely]] {
+    checker->strands.prepareToFork(region);
+    if (checker->spawns.areDiverted()) return checker->spawns.detachDiverted(*region);
+  }
+  const bool isOpen = std::exchange(region->hasChildren, 1) != 0;
   if (!checker) return;
   if (!isOpen) {
     if (!checker->reporter->hasSpawned()) reportFirstSpawn(*checker);
@@ -79,30 +83,43 @@ void __spawnsan_detach(SyncRegion *region) noexcept {
   } else if (!checker->detector.bags().isInnermost(region, /*inChild=*/false)) {
     return giveUpAfterJump(*checker);
   }
-  checker->detector.beginChild();
+  checker->spawns.beginChild();
 }
 
 void __spawnsan_child_end(SyncRegion *region) noexcept {
   Checker *checker = activeChecker;
   if (!checker) return;
+  if (checker->spawns.areDiverted()) [[unlikely]]
+    return checker->spawns.endDiverted();
   if (!checker->detector.bags().isInnermost(region, /*inChild=*/true)) return giveUpAfterJump(*checker);
   if (checker->views.any()) checker->views.endChild();
-  checker->detector.endChild();
+  checker->spawns.endChild();
 }
 
 void __spawnsan_join(SyncRegion *region) noexcept {
   region->hasChildren = 0;
   Checker *checker = activeChecker;
   if (!checker) return;
-  if (!checker->detector.bags().isInnermost(region, /*inChild=*/false)) return giveUpAfterJump(*checker);
-  checker->detector.sync();
+  Detector &detector = checker->detector;
+  if (!detector.bags().isInnermost(region, /*inChild=*/false)) return giveUpAfterJump(*checker);
+  // The outermost sync returns to the thread that began the parallel code.
+  if (detector.holdsLocks() && detector.bags().depth() > 1) detector.noteThreadMayChange();
+  checker->spawns.sync();
   if (checker->views.any()) checker->views.sync();
-  if (checker->detector.isIdle()) checker->quarantine.releaseAll();
+  if (detector.isIdle()) checker->strands.endPhase();
+}
+
+void __spawnsan_divert_stage(SyncRegion *region, void (*body)(void *), void *arguments) {
+  activeChecker ? activeChecker->spawns.runStage(*region, body, arguments) : body(arguments);
+}
+
+void __spawnsan_divert_child(void (*body)(void *), void *arguments) {
+  activeChecker ? activeChecker->spawns.runChild(body, arguments) : body(arguments);
 }
 
 void __spawnsan_landed() noexcept {
   Checker *checker = activeChecker;
-  if (!checker || checker->detector.isIdle()) return;
+  if (!checker || checker->detector.bags().depth() == 0) return;
   // A region below the caller's frame was left open, or a child that started after the caller did.
   const SpBags::Level &level = checker->detector.bags().levels().back();
   if (addressOf(level.region) < addressOf(__builtin_dwarf_cfa()) ||

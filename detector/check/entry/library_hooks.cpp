@@ -3,11 +3,11 @@
 #include "detector/check/checker.h"
 #include "detector/check/intercept/cxx_objects.h"
 #include "detector/check/intercept/formats.h"
-#include "detector/check/intercept/initialisers.h"
 #include "detector/check/intercept/linear_algebra.h"
 #include "detector/check/intercept/memory_streams.h"
 #include "detector/check/intercept/mpi.h"
 #include "detector/check/memory/unmapped_ranges.h"
+#include "runtime/threads/once.h"
 
 #include <cerrno>
 #include <cmath>

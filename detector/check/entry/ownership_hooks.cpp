@@ -1,4 +1,4 @@
-// The hooks inside allocators other than malloc, and inside shared_ptr's release.
+// The hooks inside allocators other than malloc.
 #include "detector/check/checker.h"
 
 using namespace spawnsan;
@@ -51,18 +51,4 @@ void __spawnsan_pool_give(const void *block, int isPerWorker) noexcept {
   detector.acquire(poolLock(detector), /*shared=*/false);
   detector.write(known.key(), known.mapped(), expression);
   detector.release(poolLock(detector));
-}
-
-int __spawnsan_release_begin(const void *counts, std::size_t size) noexcept {
-  Checker *checker = activeChecker;
-  if (!checker) return 0;
-  const std::uint64_t before = checker->log->exemptions();
-  checker->detector.accessAtomically(addressOf(counts), size, checker->caller(), /*writes=*/true);
-  const bool hadParallelOwner = checker->log->exemptions() != before;
-  if (hadParallelOwner) checker->objects.beginHandOver();
-  return hadParallelOwner ? 1 : 0;
-}
-
-void __spawnsan_release_end(int hadParallelOwner) noexcept {
-  if (activeChecker && hadParallelOwner != 0) activeChecker->objects.endHandOver();
 }

@@ -2,7 +2,6 @@
 
 #include "detector/check/checker.h"
 #include "detector/check/memory/stacks.h"
-#include "detector/core/order/member_stack.h"
 
 namespace spawnsan {
 namespace {
@@ -17,32 +16,33 @@ unsigned lineIn(const Location &loop, const report::Stack &stack) {
 
 void SimdLanes::begin(const void *frame, bool allowsAnyLength) {
   Detector &detector = checker_.detector;
-  if (!checker_.reporter->hasSpawned()) checker_.reporter->spawned();
+  checker_.strands.prepareToFork(frame);
   detector.open(frame);
   loops_.push_back({detector.bags().depth() - 1, detector.state().siteFor(checker_.caller()).location.get(),
                     allowsAnyLength});
-  detector.beginChild();
-  renewRecords(detector, detector.state().header.top);
+  checker_.spawns.beginChild();
+  detector.renewRecords(detector.state().header.top);
 }
 
 void SimdLanes::next() {
   Detector &detector = checker_.detector;
-  detector.endChild();
-  detector.beginChild();
-  renewRecords(detector, detector.state().header.top);
+  checker_.spawns.endChild();
+  checker_.spawns.beginChild();
+  detector.renewRecords(detector.state().header.top);
 }
 
 void SimdLanes::end() {
-  checker_.detector.endChild();
-  checker_.detector.sync();
+  checker_.spawns.endChild();
+  checker_.spawns.sync();
   loops_.pop_back();
-  if (checker_.detector.isIdle()) checker_.quarantine.releaseAll();
+  if (checker_.detector.isIdle()) checker_.strands.endPhase();
 }
 
 const SimdLanes::Loop *SimdLanes::loopOf(const Conflict &conflict) const {
   const SpBags &bags = checker_.detector.bags();
-  const auto loop =
-      std::ranges::find(loops_, &bags.levelOf(conflict.first) - bags.levels().data(), &Loop::level);
+  const SpBags::Level *level = bags.levelOf(conflict.first);
+  if (!level) return nullptr;
+  const auto loop = std::ranges::find(loops_, level - bags.levels().data(), &Loop::level);
   return loop != loops_.end() ? &*loop : nullptr;
 }
 

@@ -17,12 +17,23 @@ namespace spawnsan {
 struct Checker;
 
 class SimdLanes {
+  struct Loop {
+    std::size_t level; ///< In the SP-bags.
+    const Location *place;
+    bool allowsAnyLength;
+  };
+
 public:
+  using OfFiber = std::vector<Loop>;
+
   explicit SimdLanes(Checker &checker) : checker_(checker) {}
 
   void begin(const void *frame, bool allowsAnyLength);
   void next();
   void end();
+
+  [[nodiscard]] bool any() const { return !loops_.empty(); }
+  void exchange(OfFiber &other) { loops_.swap(other); }
 
   /// Whether the conflict is between two iterations of a `simd` loop.
   [[nodiscard]] bool separate(const Conflict &conflict) const { return !loops_.empty() && loopOf(conflict); }
@@ -31,12 +42,6 @@ public:
 
 private:
   using Sites = std::pair<const Site *, const Site *>;
-
-  struct Loop {
-    std::size_t level; ///< In the SP-bags.
-    const Location *place;
-    bool allowsAnyLength;
-  };
 
   [[nodiscard]] const Loop *loopOf(const Conflict &conflict) const;
 

@@ -4,9 +4,15 @@
 #include "detector/check/memory/stacks.h"
 #include "detector/check/process.h"
 
-#include <cerrno>
-
 namespace spawnsan {
+namespace {
+
+/// In a trial.
+constexpr std::size_t kNotReported = SIZE_MAX;
+
+auto keyOf(const Finding &finding) { return std::pair(report::raceKey(finding.race), finding.excuse.rule); }
+
+} // namespace
 
 RaceLog::RaceLog(Checker &checker) : checker_(checker), triage_(checker.options) {}
 
@@ -18,7 +24,7 @@ RaceLog::Places RaceLog::placesOf(const Conflict &conflict) const {
 }
 
 Ruling RaceLog::count(Known known) {
-  checker_.reporter->addCount(known.index);
+  if (known.index != kNotReported) checker_.reporter->addCount(known.index);
   return known.ruling;
 }
 
@@ -27,26 +33,35 @@ Ruling RaceLog::race(const Conflict &conflict) {
   const bool joinsStrands = !conflict.firstLasts;
   if (joinsStrands && (checker_.views.excuses(conflict) || checker_.perWorker.excuses(conflict)))
     return Ruling::Settled;
-  if (joinsStrands && checker_.lanes.separate(conflict) && checker_.lanes.mayAllow(conflict))
-    return Ruling::Settled;
+  if (joinsStrands && checker_.lanes.separate(conflict)) {
+    if (checker_.lanes.mayAllow(conflict)) return Ruling::Settled;
+  } else if (joinsStrands) {
+    if (const auto ruling = checker_.doubts.consider(conflict, /*isLocked=*/false)) return *ruling;
+  }
+  return logRace(conflict);
+}
+
+Ruling RaceLog::logRace(const Conflict &conflict) {
   const Places places = placesOf(conflict);
   if (checker_.unchecked.guesses.involvesOne(conflict)) return judgeGuess(conflict, places);
   if (const auto objects = byPlaces_.find(places); objects != byPlaces_.end())
     if (const auto known = objects->second.find(checker_.objects.keyOf(conflict));
         known != objects->second.end())
       return count(known->second);
-  if (joinsStrands && checker_.objects.isCoincidence(conflict)) return Ruling::Settled;
-  if (!doubt.empty()) {
-    cannotVouch("SpawnSan cannot tell whether conflicting accesses are ordered by " + doubt);
-    return Ruling::Settled;
-  }
+  if (!conflict.firstLasts && checker_.objects.isCoincidence(conflict)) return Ruling::Settled;
   if (byKey_.size() == kMaxRaces) {
     cannotVouch("only the first " + std::to_string(kMaxRaces) + " races of a process are kept");
     return Ruling::Settled;
   }
-  const int savedErrno = errno;
-  const Ruling ruling = addRace(conflict, places);
-  errno = savedErrno;
+  const OwnWork scope;
+  Finding finding = describe(conflict);
+  // Blocks of another allocator are reused unseen, so their conflicts mean nothing.
+  if (finding.race.object.storage == report::Storage::Unknown && !checker_.seesAllocations)
+    return Ruling::Settled;
+  Known &known = byPlaces_[places][checker_.objects.keyOf(conflict)];
+  if (const auto same = byKey_.find(keyOf(finding)); same != byKey_.end()) return count(known = same->second);
+  const Ruling ruling = triage_.judge(finding.race, finding.excuse);
+  known = add(std::move(finding), ruling);
   return ruling;
 }
 
@@ -58,24 +73,23 @@ Ruling RaceLog::judgeGuess(const Conflict &conflict, const Places &places) {
   Guesses &guesses = checker_.unchecked.guesses;
   if (guesses.isImplausible(conflict) || (!conflict.firstLasts && checker_.objects.isCoincidence(conflict)))
     return Ruling::Settled;
-  report::Race race{checker_.objects.describe(conflict),
-                    accessOf(conflict.first, conflict.firstWrites, conflict.size),
-                    accessOf(conflict.second, conflict.secondWrites, conflict.size)};
-  Labels &labels = checker_.labels;
-  labels.checkouts().relocate(race);
-  const Ruling ruling =
-      triage_.judge(race, {get<const report::Rule *>(places),
-                           labels.hasComment(conflict.first) || labels.hasComment(conflict.second)});
-  if (race.isSuppressed())
-    checker_.reporter->add(std::move(race), /*showsNow=*/false);
+  Finding finding = describe(conflict);
+  const Ruling ruling = triage_.judge(finding.race, finding.excuse);
+  if (finding.race.isSuppressed())
+    checker_.reporter->add(std::move(finding.race), /*showsNow=*/false);
   else
-    cannotVouch(guesses.explain(conflict, race.object));
+    cannotVouch(guesses.explain(conflict, finding.race.object));
   return guesses_[key] = ruling;
 }
 
 Label RaceLog::labelOf(Handle access) { return checker_.labels.labelOf(access); }
 
-bool RaceLog::isWatched(Handle access) { return checker_.labels.isWatched(access); }
+bool RaceLog::isWatched(Handle access) { return watchesEverything_ || checker_.labels.isWatched(access); }
+
+void RaceLog::watchEverything() {
+  watchesEverything_ = true;
+  checker_.detector.watch();
+}
 
 report::Access RaceLog::accessOf(Handle handle, bool writes, std::size_t size) const {
   const HotState &state = checker_.detector.state();
@@ -88,43 +102,66 @@ report::Access RaceLog::accessOf(Handle handle, bool writes, std::size_t size) c
   return access;
 }
 
-Ruling RaceLog::addRace(const Conflict &conflict, const Places &places) {
+Finding RaceLog::describe(const Conflict &conflict) {
+  const OwnWork scope;
   report::Race race{checker_.objects.describe(conflict),
                     accessOf(conflict.first, conflict.firstWrites, conflict.size),
                     accessOf(conflict.second, conflict.secondWrites, conflict.size)};
-  // Blocks of another allocator are reused unseen, so their conflicts mean nothing.
-  if (race.object.storage == report::Storage::Unknown && !checker_.seesAllocations) return Ruling::Settled;
-
   if (checker_.lanes.separate(conflict)) checker_.lanes.showLoopIn(race);
-  race.mayBePerWorker = checker_.perWorker.suggests(conflict, race.object);
-
   Labels &labels = checker_.labels;
   labels.checkouts().relocate(race);
+  return {std::move(race),
+          {get<const report::Rule *>(placesOf(conflict)),
+           labels.hasComment(conflict.first) || labels.hasComment(conflict.second)}};
+}
 
-  const auto *rule = get<const report::Rule *>(places);
-  Known &known = byPlaces_[places][checker_.objects.keyOf(conflict)];
-  const auto [entry, isNew] = byKey_.try_emplace({report::raceKey(race), rule});
-  if (!isNew) return count(known = entry->second);
-
-  const Ruling ruling =
-      triage_.judge(race, {rule, labels.hasComment(conflict.first) || labels.hasComment(conflict.second)});
-  const bool isSuppressed = race.isSuppressed();
+RaceLog::Known RaceLog::add(Finding finding, Ruling ruling) {
+  Known &known = byKey_[keyOf(finding)] = {kNotReported, ruling};
+  if (Replay *replay = checker_.trials.replay()) {
+    // The checked run judges it anew.
+    finding.race.suppression = {};
+    replay->send({.kind = Message::Kind::Race, .finding = std::move(finding)});
+    return known;
+  }
+  const bool isSuppressed = finding.race.isSuppressed();
   const bool hadFailed = checker_.reporter->mustFail();
-  known = entry->second = {checker_.reporter->add(std::move(race), checker_.options.traps), ruling};
-  if (isSuppressed) return ruling;
+  known.index = checker_.reporter->add(std::move(finding.race), checker_.options.traps);
+  if (isSuppressed) return known;
   if (!hadFailed && checker_.reporter->mustFail()) failOnFatalSignals();
   if (checker_.options.traps) __builtin_debugtrap();
   if (checker_.options.halts) haltAtRace();
-  return ruling;
+  return known;
 }
 
-void RaceLog::exempt(const Conflict &conflict) {
-  ++exemptions_;
-  if (const Location *place = userLocationOf(checker_.detector.state(), conflict.second))
-    exemptPlaces_.insert(place);
+bool RaceLog::isKnown(const Finding &finding) const { return byKey_.contains(keyOf(finding)); }
+
+void RaceLog::adopt(Finding finding) {
+  if (isKnown(finding) || byKey_.size() == kMaxRaces) return;
+  const Ruling ruling = triage_.judge(finding.race, finding.excuse);
+  add(std::move(finding), ruling);
 }
 
-void RaceLog::cannotVouch(std::string_view reason) { checker_.reporter->cannotVouch(reason); }
+bool RaceLog::adoptIfSuppressed(Finding finding) {
+  const Ruling ruling = triage_.judge(finding.race, finding.excuse);
+  if (!finding.race.isSuppressed()) return false;
+  add(std::move(finding), ruling);
+  return true;
+}
+
+Ruling RaceLog::exempt(const Conflict &conflict) {
+  if (checker_.views.excuses(conflict) || checker_.perWorker.excuses(conflict)) return Ruling::Settled;
+  if (checker_.options.strict) return logRace(conflict);
+  checker_.doubts.consider(conflict, /*isLocked=*/true);
+  if (const Location *place = checker_.labels.placeOf(conflict.second)) exemptPlaces_.insert(place);
+  return Ruling::Settled;
+}
+
+void RaceLog::cannotVouch(std::string_view reason) {
+  if (Replay *replay = checker_.trials.replay())
+    replay->send({.kind = Message::Kind::Gap, .gap = std::string(reason)});
+  else
+    checker_.reporter->cannotVouch(reason);
+}
 
 void RaceLog::summarise() {
   std::set<report::Location> places;

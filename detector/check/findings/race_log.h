@@ -12,6 +12,12 @@ namespace spawnsan {
 
 struct Checker;
 
+/// A race that has not been judged yet.
+struct Finding {
+  report::Race race;
+  Excuse excuse{};
+};
+
 class RaceLog final : public Findings {
 public:
   static constexpr std::size_t kMaxRaces = 10'000;
@@ -19,19 +25,22 @@ public:
   explicit RaceLog(Checker &checker);
 
   Ruling race(const Conflict &conflict) override;
-  void exempt(const Conflict &conflict) override;
+  Ruling exempt(const Conflict &conflict) override;
   void cannotVouch(std::string_view reason) override;
   Label labelOf(Handle access) override;
   bool isWatched(Handle access) override;
 
-  /// How many conflicts locks and atomics have excused so far.
-  [[nodiscard]] std::uint64_t exemptions() const { return exemptions_; }
+  Finding describe(const Conflict &conflict);
+  /// A trial found it.
+  void adopt(Finding finding);
+  /// Returns whether a rule, a comment or the baseline accepts it.
+  bool adoptIfSuppressed(Finding finding);
+  [[nodiscard]] bool isKnown(const Finding &finding) const;
+  /// From now on no access stands in for one at another place.
+  void watchEverything();
 
   /// Adds the note on what locks and atomics excused.
   void summarise();
-
-  /// While not empty, it names something that may order the strands, so a new conflict is not a proven race.
-  std::string doubt;
 
 private:
   /// The two accesses, and the rule that matches either call chain.
@@ -51,7 +60,8 @@ private:
   Ruling count(Known known);
   [[nodiscard]] Places placesOf(const Conflict &conflict) const;
   [[nodiscard]] report::Access accessOf(Handle handle, bool writes, std::size_t size) const;
-  Ruling addRace(const Conflict &conflict, const Places &places);
+  Ruling logRace(const Conflict &conflict);
+  Known add(Finding finding, Ruling ruling);
 
   Checker &checker_;
   Triage triage_;
@@ -60,7 +70,7 @@ private:
   std::map<std::pair<report::RaceKey, const report::Rule *>, Known> byKey_;
   std::map<std::pair<Places, ObjectKey>, Ruling> guesses_;
   std::unordered_set<const Location *> exemptPlaces_;
-  std::uint64_t exemptions_ = 0;
+  bool watchesEverything_ = false;
 };
 
 } // namespace spawnsan

@@ -5,6 +5,7 @@
 #include "detector/report/exit_status.h"
 #include "detector/report/terminal.h"
 #include "detector/report/text.h"
+#include "detector/report/wording.h"
 
 #include <algorithm>
 #include <cstdio>
@@ -88,6 +89,12 @@ std::size_t Reporter::add(report::Race race, bool showsNow) {
 void Reporter::writeCount(std::size_t index) {
   const Turn turn(isWriting_);
   journal_->count(index, races_[index].count);
+}
+
+void Reporter::doubt(const report::Doubt &doubt) {
+  if (!doubt.isExcused()) cannotVouch(report::describeUntried(doubt));
+  const Turn turn(isWriting_);
+  if (journal_) journal_->doubt(doubt);
 }
 
 void Reporter::note(std::string_view text) {

@@ -28,6 +28,7 @@ public:
     // A crash loses at most half of a count.
     if (std::has_single_bit(++races_[index].count) && journal_) writeCount(index);
   }
+  void doubt(const report::Doubt &doubt);
   /// Each text is passed on once. Any thread may call these three.
   void note(std::string_view text);
   /// A process that runs alone prints the reason.
@@ -37,8 +38,11 @@ public:
   void finish();
   /// The process goes on after all.
   void resume();
+  /// In a copy of the process, which must tell the command nothing.
+  void leaveJournal() { journal_.reset(); }
 
   [[nodiscard]] bool hasSpawned() const { return hasSpawned_; }
+  [[nodiscard]] bool hasRace() const { return hasRace_; }
   /// Whether the exit status is this process's to change.
   [[nodiscard]] bool mustFail() const { return !journal_ && hasRace_; }
   /// What the process must exit with, in place of its own status.

@@ -4,6 +4,7 @@
 #include "detector/check/intercept/library_effects.h"
 #include "detector/check/memory/stacks.h"
 #include "detector/process/loaded_files.h"
+#include "runtime/strands/fiber.h"
 
 #include <cstring>
 #include <pthread.h>
@@ -32,30 +33,34 @@ std::string nameInLibrary(std::uintptr_t address, const std::string &symbol) {
 }
 
 std::span<const char> findMachineStack() {
-  // The C library allocates on the way, which is no event of the program's.
-  Checker *checker = std::exchange(activeChecker, nullptr);
+  const OwnWork scope;
   void *start = nullptr;
   std::size_t size = 0;
   if (pthread_attr_t attributes; pthread_getattr_np(pthread_self(), &attributes) == 0) {
     pthread_attr_getstack(&attributes, &start, &size);
     pthread_attr_destroy(&attributes);
   }
-  activeChecker = checker;
   return {static_cast<const char *>(start), size};
 }
 
-bool isOnStack(std::uintptr_t address) { return contains(machineStack(), address); }
+std::span<const char> firstStack() {
+  static const std::span<const char> kBytes = findMachineStack();
+  return kBytes;
+}
+
+bool isOnStack(std::uintptr_t address) {
+  return contains(machineStack(), address) || contains(firstStack(), address);
+}
 
 } // namespace
 
 std::span<const char> machineStack() {
-  [[gnu::tls_model("initial-exec")]] static constinit thread_local std::span<const char> bytes;
-  if (bytes.empty()) bytes = findMachineStack();
-  return bytes;
+  const strands::Fiber *fiber = strands::runningFiber;
+  return fiber && !fiber->stack.empty() ? fiber->stack : firstStack();
 }
 
-Objects::Objects(Detector &detector) : detector_(detector), threadLocals_(detector) {
-  machineStack(); // Now, before the program can use up its files.
+Objects::Objects(Detector &detector) : detector_(detector) {
+  firstStack(); // Now, before the program can use up its files.
 }
 
 std::optional<DynamicLocal> Objects::liveLocalAt(std::uintptr_t address) const {
@@ -137,6 +142,25 @@ ObjectKey Objects::keyOf(const Conflict &conflict) {
   return {};
 }
 
+std::span<const char> Objects::extentOf(const Conflict &conflict) {
+  const auto bytes = [](std::uintptr_t start, std::size_t size) {
+    return std::span(reinterpret_cast<const char *>(start), size);
+  };
+  const std::uintptr_t address = conflict.address;
+  if (const GlobalEntry *global = globalAt(address))
+    return bytes(addressOf(global->address), global->variable->size);
+  if (const auto block = isOnStack(address) ? std::nullopt : detector_.heap().containing(address))
+    return bytes(block->start, block->size);
+  if (const auto local = liveLocalAt(address)) return bytes(local->start, local->size);
+  return bytes(address, conflict.size);
+}
+
+bool Objects::isOlderThanFork(std::uintptr_t address) {
+  if (contains(firstStack(), address)) return address >= outermostFork_;
+  return globalAt(address) ||
+         (!isOnStack(address) && !detector_.heap().containing(address) && isInLoadedFile(address));
+}
+
 report::Object Objects::describe(const Conflict &conflict) {
   const HotState &state = detector_.state();
   const std::uintptr_t address = conflict.address;
@@ -168,9 +192,7 @@ report::Object Objects::describe(const Conflict &conflict) {
 
 bool Objects::isCoincidence(const Conflict &conflict) {
   const std::uintptr_t address = conflict.address;
-  if (libraryState_.contains(address) || isInUncheckedFrame(conflict)) return true;
-  if (handOvers_ != 0 && detector_.heap().containing(address)) return true;
-  return threadLocals_.holds(conflict) || isLibraryState(address);
+  return libraryState_.contains(address) || isInUncheckedFrame(conflict) || isLibraryState(address);
 }
 
 /// Such things as the caches of locales. The standard streams have a model.
@@ -184,16 +206,18 @@ bool Objects::isLibraryState(std::uintptr_t address) {
 
 bool Objects::isInUncheckedFrame(const Conflict &conflict) const {
   // Only a frame that was made after the fork, and is still there, can be newer than the first access.
-  const SpBags::Level &fork = detector_.bags().levelOf(conflict.first);
-  if (!isOnStack(conflict.address) ||
-      (isOnStack(addressOf(fork.region)) && conflict.address >= addressOf(fork.region)) ||
+  const SpBags::Level *level = detector_.bags().levelOf(conflict.first);
+  const std::uintptr_t fork = level ? addressOf(level->region) : outermostFork_;
+  if (!contains(machineStack(), conflict.address) ||
+      (contains(machineStack(), fork) && conflict.address >= fork) ||
       conflict.address < reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) ||
       liveLocalAt(conflict.address))
     return false;
   const HotState &state = detector_.state();
   for (Handle at = conflict.second; at != kNobody; at = state.recordFor(at).caller) {
-    if (mayCallOut(state.siteFor(at).kind)) return true;
-    if (recordOf(at) < fork.firstRecord) break;
+    const SiteKind kind = state.siteFor(at).kind;
+    if (mayCallOut(kind)) return true;
+    if (kind == SiteKind::OpenMp || (level && recordOf(at) < level->firstRecord)) break;
   }
   return false;
 }

@@ -1,7 +1,6 @@
 // Says which of the program's objects an address belongs to.
 #pragma once
 
-#include "detector/check/memory/thread_locals.h"
 #include "detector/core/detector.h"
 #include "detector/report/race_id.h"
 #include "runtime/abi/check.h"
@@ -19,7 +18,7 @@ struct DynamicLocal {
   const Variable *variable;
 };
 
-/// The addresses that the running thread's stack can have.
+/// The addresses that the running fiber's stack can have.
 std::span<const char> machineStack();
 
 /// Conflicts with equal keys are on one object, as a report names it. Unequal keys may be too.
@@ -39,19 +38,20 @@ public:
   void addGlobals(std::span<const GlobalEntry> globals) { unsorted_.push_back(globals); }
   /// In the order of their births, and so of falling addresses.
   std::vector<DynamicLocal> &dynamicLocals() { return dynamicLocals_; }
-  ThreadLocals &threadLocals() { return threadLocals_; }
 
-  /// Around the release of a shared_ptr that parallel strands have released too. Whichever is last destroys
-  /// the object, after the others' accesses to it.
-  void beginHandOver() { ++handOvers_; }
-  void endHandOver() { --handOvers_; }
+  /// `frame` lies in the frame of the function that begins parallel code.
+  void noteOutermostFork(const void *frame) { outermostFork_ = reinterpret_cast<std::uintptr_t>(frame); }
+  /// Whether it is a variable that was there before that. Heap blocks do not count.
+  bool isOlderThanFork(std::uintptr_t address);
 
   report::Object describe(const Conflict &conflict);
   /// Much quicker than that.
   ObjectKey keyOf(const Conflict &conflict);
+  /// The object's bytes, or else those of the conflict.
+  std::span<const char> extentOf(const Conflict &conflict);
 
-  /// Whether the two accesses only look alike: each worker has its own thread-local variables, libstdc++
-  /// guards its own, and a frame that was not instrumented inherits the history of whatever was there before.
+  /// Whether the two accesses only look alike: libstdc++ guards its own variables, and a frame that was not
+  /// instrumented inherits the history of whatever was there before.
   bool isCoincidence(const Conflict &conflict);
 
 private:
@@ -71,9 +71,8 @@ private:
   std::pair<Handle, std::size_t> lastAllocation_{};
   ObjectKey lastBlockKey_{report::Storage::Heap};
   std::vector<DynamicLocal> dynamicLocals_;
-  ThreadLocals threadLocals_;
   std::unordered_set<std::uintptr_t> libraryState_;
-  unsigned handOvers_ = 0;
+  std::uintptr_t outermostFork_ = 0;
 };
 
 } // namespace spawnsan

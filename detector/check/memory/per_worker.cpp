@@ -47,9 +47,4 @@ const Variable *PerWorkerMemory::localAt(std::uintptr_t address) const {
   return found;
 }
 
-bool PerWorkerMemory::suggests(const Conflict &conflict, const report::Object &object) const {
-  const bool hasRoomForSecondWorker = object.offset + conflict.size <= object.size / 2;
-  return hasRoomForSecondWorker && lastQuery_ > detector_.bags().levelOf(conflict.first).firstRecord;
-}
-
 } // namespace spawnsan

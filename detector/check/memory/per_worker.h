@@ -1,4 +1,4 @@
-// Memory that a program divides among its workers. A checked run has one worker, which uses one part for all.
+// Memory that a program says is divided among its workers, so that no trial need show it.
 #pragma once
 
 #include "detector/check/memory/objects.h"
@@ -16,10 +16,6 @@ public:
   }
   [[nodiscard]] bool excuses(const Conflict &conflict) const { return !ranges_.empty() && covers(conflict); }
 
-  void noteWorkerQuery() { lastQuery_ = detector_.state().header.nextRecord; }
-  /// Whether the race looks like one on the first worker's element of an array.
-  [[nodiscard]] bool suggests(const Conflict &conflict, const report::Object &object) const;
-
 private:
   struct Range {
     std::uintptr_t start;
@@ -34,7 +30,6 @@ private:
   const Detector &detector_;
   Objects &objects_;
   std::map<std::uintptr_t, Range> ranges_; ///< Disjoint, by their ends.
-  RecordId lastQuery_ = 0;
 };
 
 } // namespace spawnsan

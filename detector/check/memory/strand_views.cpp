@@ -72,8 +72,8 @@ void StrandViews::reduceEarly(std::size_t depth) {
 
 bool StrandViews::isReducingAfter(Handle access) const {
   const SpBags &bags = detector_.bags();
-  const std::size_t depth = &bags.levelOf(access) - bags.levels().data() + 1;
-  return std::ranges::binary_search(reducingAt_, depth);
+  const SpBags::Level *level = bags.levelOf(access);
+  return level && std::ranges::binary_search(reducingAt_, std::size_t(level - bags.levels().data() + 1));
 }
 
 void StrandViews::sync() {

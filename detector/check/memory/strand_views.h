@@ -19,7 +19,20 @@ struct CheckedViewMemory {
 };
 
 class StrandViews {
+  using Map = ViewMap<CheckedViewMemory>;
+
+  /// The views of a finished child, and of the strand that spawned it.
+  struct Waiting {
+    std::size_t depth; ///< Of its region in the SP-bags.
+    Map views;
+  };
+
 public:
+  struct OfFiber {
+    Map running = Map::leftmost();
+    std::vector<Waiting> waiting;
+  };
+
   /// A region keeps the views of this many finished children for its sync. Beyond that the older half are
   /// reduced early, so that a long loop needs few views.
   static constexpr std::size_t kMaxWaiting = 32;
@@ -28,6 +41,13 @@ public:
 
   /// While this is false, endChild() and sync() need not be called.
   [[nodiscard]] bool any() const { return !waiting_.empty(); }
+
+  void exchange(OfFiber &other) {
+    std::swap(running_, other.running);
+    waiting_.swap(other.waiting);
+  }
+  /// The running fiber must not use the reducers themselves as its views, since another does.
+  void beginAsStolen() { waiting_.push_back({0, std::exchange(running_, {})}); }
 
   /// Precedes the detector's call of the same name.
   void endChild();
@@ -47,14 +67,6 @@ public:
   bool endInBlock(void *start, std::size_t size) { return viewed_.empty() || endViewed(start, size); }
 
 private:
-  using Map = ViewMap<CheckedViewMemory>;
-
-  /// The views of a finished child, and of the strand that spawned it.
-  struct Waiting {
-    std::size_t depth; ///< Of its region in the SP-bags.
-    Map views;
-  };
-
   bool isPastLeftmost();
   [[nodiscard]] bool othersHoldPartOf(void *reducer, const ScalarView &own) const;
   bool endViewed(void *start, std::size_t size);

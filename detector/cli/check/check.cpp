@@ -87,6 +87,7 @@ int check(const CheckOptions &options) {
 
   report::Report findings = journals.read();
   noteEnding(findings, ending);
+  findings.listsDoubts = options.strict;
   const report::Verdict verdict = publisher.publish(std::move(findings));
   return exitStatusFor(verdict, ending);
 }

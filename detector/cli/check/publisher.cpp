@@ -2,10 +2,12 @@
 
 #include "detector/cli/output_names.h"
 #include "detector/report/files.h"
+#include "detector/report/fingerprint.h"
 #include "detector/report/formats.h"
 #include "detector/report/json.h"
 #include "detector/report/paths.h"
 #include "detector/report/text.h"
+#include "detector/report/wording.h"
 
 #include <algorithm>
 #include <csignal>
@@ -66,6 +68,13 @@ Publisher::Publisher(const ReportOptions &options, Arguments inputs)
 }
 
 std::string Publisher::acceptEveryRace(report::Report &findings) const {
+  std::erase_if(findings.doubts, [&](const report::Doubt &doubt) {
+    if (doubt.isExcused()) return false;
+    std::erase(findings.gaps, report::describeUntried(doubt));
+    findings.races.push_back(doubt.pair);
+    findings.races.back().fingerprint = report::fingerprintOf(doubt.pair);
+    return true;
+  });
   report::Baseline unseen = report::applyBaseline(baseline_, findings);
   // An incomplete run does not show that those are gone.
   if (findings.gaps.empty()) unseen.clear();

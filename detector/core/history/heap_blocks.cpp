@@ -32,13 +32,6 @@ std::optional<HeapBlock> HeapBlocks::startingAt(std::uintptr_t address) const {
   return slot.blockAt(address);
 }
 
-void HeapBlocks::markThreadLocal(std::uintptr_t start) {
-  if (const auto found = large_.find(start); found != large_.end())
-    found->second.isThreadLocal = true;
-  else
-    findSlot(start)->isThreadLocal = true;
-}
-
 void HeapBlocks::trim(std::uintptr_t start, std::size_t size) {
   for (std::uintptr_t number = (start + kPageSpan - 1) / kPageSpan; number < (start + size) / kPageSpan;
        ++number)

@@ -16,8 +16,7 @@ struct HeapBlock {
   std::uintptr_t start;
   std::size_t size;
   Handle allocation;
-  bool isFreed;               ///< Freed, but held back from reuse.
-  bool isThreadLocal = false; ///< Found to belong to a thread-local variable.
+  bool isFreed; ///< Freed, but held back from reuse.
   std::uint32_t publicationsBefore = 0;
   std::uint64_t resizedAt = 0; ///< The stretch in which realloc last returned it, if it is large.
 };
@@ -28,18 +27,15 @@ public:
   static constexpr std::size_t kLarge = std::size_t{1} << 14;
 
   void add(std::uintptr_t start, std::size_t size, Handle allocation) {
-    add({start, size, allocation, false, false, publications_});
+    add({start, size, allocation, false, publications_});
   }
   void add(const HeapBlock &block) {
     if (block.size >= kLarge)
       large_[block.start] = block;
     else
-      *findSlot(block.start, /*makesPage=*/true) = {block.allocation,
-                                                    block.publicationsBefore,
+      *findSlot(block.start, /*makesPage=*/true) = {block.allocation, block.publicationsBefore,
                                                     static_cast<std::uint16_t>(block.size),
-                                                    block.start % kSpacing != 0,
-                                                    block.isFreed,
-                                                    block.isThreadLocal};
+                                                    block.start % kSpacing != 0, block.isFreed};
   }
 
   /// Marks the block that starts there as freed, and returns it as it was.
@@ -63,8 +59,6 @@ public:
       large_.erase(start);
   }
 
-  /// A block must start there.
-  void markThreadLocal(std::uintptr_t start);
   /// Frees the tables of a range in which no small block starts.
   void trim(std::uintptr_t start, std::size_t size);
 
@@ -115,11 +109,10 @@ private:
     std::uint32_t publicationsBefore;
     std::uint16_t size;
     bool startsHalfway;
-    bool isFreed : 1;
-    bool isThreadLocal : 1;
+    bool isFreed;
 
     [[nodiscard]] HeapBlock blockAt(std::uintptr_t start) const {
-      return {start, size, allocation, isFreed, isThreadLocal, publicationsBefore};
+      return {start, size, allocation, isFreed, publicationsBefore};
     }
   };
   using Page = std::array<Slot, kPageSpan / kSpacing>;

@@ -9,21 +9,24 @@ namespace spawnsan {
 
 Cell LockedHistories::access(Cell history, std::uintptr_t address, std::size_t size, Entry access,
                              bool isWatched) {
-  load(history, access.kind == Entry::Write || !reachability_);
+  load(history, access.kind == Entry::Write || !reachability_.isActive());
   bool needsLabels = isWatched;
   bool hasJoinedLabels = false;
   for (Entry &entry : work_) {
     if (entry.kind == Entry::Identity) continue;
     if (entry.label != kNoLabel) (canStillRace(entry.handle) ? needsLabels : hasJoinedLabels) = true;
-    entry.relation = relate(entry.handle, address);
+    entry.relation = relate(entry.handle);
     if (entry.relation == Relation::Serial || (entry.kind == Entry::Read && access.kind == Entry::Read))
       continue;
     const Conflict conflict{
         address, size, entry.handle, access.handle, entry.kind == Entry::Write, access.kind == Entry::Write};
+    Ruling ruling = Ruling::Settled;
     if (!locksets_.protect(entry.locks, access.locks))
-      needsLabels |= findings_.race(conflict) == Ruling::SetAside;
+      ruling = findings_.race(conflict);
     else if (!locksets_.shareImplicitLock(entry.locks, access.locks))
-      findings_.exempt(conflict);
+      ruling = findings_.exempt(conflict);
+    needsLabels |= ruling == Ruling::SetAside;
+    if (ruling == Ruling::Superseded) entry.relation = Relation::Serial;
   }
   if (needsLabels) return addLabelled(history, access);
   // Once no labelled access can race, the bytes are as any others again.
@@ -31,9 +34,9 @@ Cell LockedHistories::access(Cell history, std::uintptr_t address, std::size_t s
   return isNews(access) ? add(access) : history;
 }
 
-Cell LockedHistories::addSetAside(Cell history, std::uintptr_t address, Entry access) {
+Cell LockedHistories::addSetAside(Cell history, Entry access) {
   load(history, /*needsEveryRead=*/true);
-  for (Entry &entry : work_) entry.relation = relate(entry.handle, address);
+  for (Entry &entry : work_) entry.relation = relate(entry.handle);
   return addLabelled(history, access);
 }
 
@@ -48,12 +51,29 @@ Cell LockedHistories::addLabelled(Cell history, Entry access) {
   }
   access.label = labelOf(access.handle);
   if (isNews(access)) return add(access);
+  if (handOvers_.anyMade()) hasChanged |= addAsNewest(access);
   return hasChanged ? store() : history;
+}
+
+/// A chain that leads on from this access also does so from the entries that it replaces.
+bool LockedHistories::addAsNewest(Entry access) {
+  const auto isAlike = [&](const Entry &entry) {
+    return entry.kind != Entry::Identity && recordOf(entry.handle) == recordOf(access.handle) &&
+           isWeaker(entry, access);
+  };
+  if (std::ranges::any_of(work_, isAlike)) return false;
+  std::erase_if(work_, [&](const Entry &entry) {
+    return entry.isNewest && isWeaker(access, entry) &&
+           (handOvers_.workerOf(entry.handle) == handOvers_.worker() || handOvers_.leadFrom(entry.handle));
+  });
+  access.isNewest = true;
+  work_.push_back(access);
+  return true;
 }
 
 /// What the root task has joined, or does itself, is in series with all that follows.
 bool LockedHistories::canStillRace(Handle handle) const {
-  return state_.isParallel(handle) || recordOf(handle) >= bags_.firstChildRecord();
+  return state_.isParallel(handle) || recordOf(handle) >= bags_.firstUnsettled(reachability_);
 }
 
 void LockedHistories::dropJoined() {
@@ -73,7 +93,7 @@ bool LockedHistories::isNews(const Entry &access) {
   // What is parallel to this access later is also parallel to an entry that is parallel now, or of its
   // record.
   const auto standsForIt = [&](const Entry &entry) {
-    return entry.kind != Entry::Identity &&
+    return entry.kind != Entry::Identity && !entry.isNewest &&
            (entry.relation == Relation::Parallel || recordOf(entry.handle) == recordOf(access.handle)) &&
            isWeaker(entry, access);
   };
@@ -86,7 +106,7 @@ Cell LockedHistories::add(Entry access) {
     return entry.kind != Entry::Identity && entry.relation == Relation::Serial;
   };
   std::erase_if(work_, [&](const Entry &entry) { return isSerial(entry) && isWeaker(access, entry); });
-  if (reachability_)
+  if (reachability_.isActive())
     keepOldestOfEachBag();
   else
     dropFinishedHolders();
@@ -98,7 +118,7 @@ Cell LockedHistories::add(Entry access) {
     work_.erase(work_.begin() + static_cast<std::ptrdiff_t>(index));
     break;
   }
-  if (reachability_) setReadsAside();
+  if (reachability_.isActive()) setReadsAside();
   return store();
 }
 
@@ -132,7 +152,7 @@ void LockedHistories::setReadsAside() {
 /// parallel entry may stand for it, which keeps a loop of such holders from growing the list.
 void LockedHistories::dropFinishedHolders() {
   const auto isParallel = [&](const Entry &entry) {
-    return entry.kind != Entry::Identity && state_.isParallel(entry.handle);
+    return entry.kind != Entry::Identity && !entry.isNewest && state_.isParallel(entry.handle);
   };
   for (auto entry = work_.begin(); entry != work_.end();) {
     const auto standsForIt = [&](const Entry &older) { return isParallel(older) && isWeaker(older, *entry); };
@@ -143,9 +163,9 @@ void LockedHistories::dropFinishedHolders() {
   }
 }
 
-Relation LockedHistories::relate(Handle earlier, std::uintptr_t address) const {
+Relation LockedHistories::relate(Handle earlier) const {
   if (!state_.isParallel(earlier)) return Relation::Serial;
-  return reachability_ ? reachability_->relate(earlier, address) : Relation::Parallel;
+  return reachability_.isActive() ? reachability_.relate(earlier) : Relation::Parallel;
 }
 
 /// Accesses that were kept because their tasks might have gone different ways, and then did not.
@@ -153,8 +173,8 @@ void LockedHistories::keepOldestOfEachBag() {
   if (work_.size() <= 2) return;
   byBag_.clear();
   for (Entry &entry : work_)
-    if (entry.relation != Relation::Serial)
-      if (const void *bag = reachability_->bagOf(entry.handle)) byBag_.emplace_back(bag, &entry);
+    if (entry.relation != Relation::Serial && !entry.isNewest)
+      if (const void *bag = reachability_.bagOf(entry.handle)) byBag_.emplace_back(bag, &entry);
   std::ranges::sort(byBag_, {}, [](const auto &pair) { return std::pair(pair.first, pair.second->handle); });
   for (auto older = byBag_.begin(); older != byBag_.end(); ++older)
     for (auto newer = older + 1;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "detector/core/history/locksets.h"
+#include "detector/core/order/hand_overs.h"
 #include "detector/core/order/reachability.h"
 #include "detector/core/order/sp_bags.h"
 
@@ -22,6 +23,7 @@ public:
     std::uint32_t locks; ///< A LocksetId; for an Identity, the LockId of the lock that starts at this byte.
     Kind kind : 2;
     bool isLast : 1 = false;
+    bool isNewest : 1 = false; ///< An older entry stands for it, but may be handed over without it.
     Relation relation : 2 = Relation::Serial; ///< While its list is examined.
     Label label : kLabelBits = kNoLabel;      ///< An entry stands only for accesses with its own label.
     /// A Link comes first, and its `locks` is the start of a list of older reads: see setReadsAside(). After
@@ -33,17 +35,15 @@ public:
 
   static_assert(sizeof(Entry) == 12);
 
-  LockedHistories(const HotState &state, const SpBags &bags, Locksets &locksets, Findings &findings)
-      : state_(state), bags_(bags), locksets_(locksets), findings_(findings) {}
-
-  /// Null while the SP-bags know it all.
-  void refineBy(Reachability *reachability) { reachability_ = reachability; }
-  [[nodiscard]] Reachability *reachability() const { return reachability_; }
+  LockedHistories(const HotState &state, const SpBags &bags, Reachability &reachability,
+                  const HandOvers &handOvers, Locksets &locksets, Findings &findings)
+      : state_(state), bags_(bags), reachability_(reachability), handOvers_(handOvers), locksets_(locksets),
+        findings_(findings) {}
 
   /// Checks an access to some bytes against their history, and returns their new one.
   Cell access(Cell history, std::uintptr_t address, std::size_t size, Entry access, bool isWatched);
   /// The same for an access whose conflicts have been found already, and set aside.
-  Cell addSetAside(Cell history, std::uintptr_t address, Entry access);
+  Cell addSetAside(Cell history, Entry access);
 
   /// The lock whose first byte has this history. Kept there so that a new object at the address is a new
   /// lock.
@@ -70,6 +70,7 @@ private:
   Cell addLabelled(Cell history, Entry access);
   [[nodiscard]] bool isNews(const Entry &access);
   Cell add(Entry access);
+  bool addAsNewest(Entry access);
   void dropJoined();
   [[nodiscard]] bool canStillRace(Handle handle) const;
   Label labelOf(Handle handle);
@@ -81,14 +82,15 @@ private:
   void dropFinishedHolders();
   [[nodiscard]] bool isWeaker(const Entry &weaker, const Entry &stronger) const;
   bool isOutnumbered(const Entry &entry, std::span<const Entry> others, Relation relation);
-  [[nodiscard]] Relation relate(Handle earlier, std::uintptr_t address) const;
+  [[nodiscard]] Relation relate(Handle earlier) const;
   void keepOldestOfEachBag();
 
   const HotState &state_;
   const SpBags &bags_;
+  Reachability &reachability_;
+  const HandOvers &handOvers_;
   Locksets &locksets_;
   Findings &findings_;
-  Reachability *reachability_ = nullptr;
   std::vector<Entry> entries_;
   std::vector<Entry> work_;   ///< The list being examined, oldest first.
   std::optional<Entry> link_; ///< Its link, unless that was followed.

@@ -80,7 +80,7 @@ Locksets::Holdings Locksets::lend() {
   for (Held &held : held_) {
     if (held.hold.lock >= kImplicitLock) continue;
     numberAcquisition(held);
-    lent.push_back(held);
+    lent.push_back({held.hold, held.count, 0, 0});
   }
   return lent;
 }
@@ -99,6 +99,16 @@ void Locksets::sync(std::size_t depth) {
     if (held.spawnDepth >= depth) held.spawnDepth = 0;
     held.depth = std::min(held.depth, depth - 1);
   }
+}
+
+void Locksets::noteThreadMayChange() {
+  for (Held &held : held_) held.mayHaveChangedThreads = true;
+}
+
+bool Locksets::mayHaveChangedThreads(LockId lock) const {
+  return std::ranges::any_of(held_, [&](const Held &held) {
+    return held.hold.lock == lock && (held.mayHaveChangedThreads || held.spawnDepth != 0);
+  });
 }
 
 LocksetId Locksets::current(bool atomic) {

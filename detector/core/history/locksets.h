@@ -20,10 +20,10 @@ using LocksetId = std::uint32_t;
 inline constexpr LocksetId kNoLocks = 0;
 /// Held by every atomic access.
 inline constexpr LockId kAtomicLock = 0;
-/// Held by a Cilk-5 `x += spawn f()`, and as a reader by its parent's own updates.
-inline constexpr LockId kInletLock = 1;
 /// Set in the locks that stand for a rule of the language. They hold in strict mode too, and need no mention.
 inline constexpr LockId kImplicitLock = 1U << 31;
+/// Held by a Cilk-5 `x += spawn f()`, and as a reader by its parent's own updates.
+inline constexpr LockId kInletLock = kImplicitLock | 1;
 
 struct Hold {
   LockId lock;
@@ -39,6 +39,7 @@ class Locksets {
     unsigned count;         ///< For recursive locks.
     std::size_t depth;      ///< At which it was taken.
     std::size_t spawnDepth; ///< Of the outermost region with a child outstanding from under it, or zero.
+    bool mayHaveChangedThreads = false;
   };
 
 public:
@@ -64,6 +65,9 @@ public:
   /// What a task inherits if it is sure to end before its creator releases anything.
   Holdings lend();
 
+  void noteThreadMayChange();
+  /// Whether another thread may hold it by now than took it, since a continuation can be stolen.
+  [[nodiscard]] bool mayHaveChangedThreads(LockId lock) const;
   [[nodiscard]] bool anyHeld() const { return !held_.empty(); }
   LocksetId current(bool atomic);
 
@@ -103,7 +107,7 @@ private:
   std::vector<Hold> sorted_; ///< Kept between calls of current(), to spare an allocation.
   std::vector<const std::vector<Hold> *> sets_;
   std::array<LocksetId, 2> current_{}; ///< Cached, without and with kAtomicLock.
-  LockId nextLock_ = kInletLock + 1;
+  LockId nextLock_ = 2;
   bool reliedOnMaxHeld_ = false;
 };
 

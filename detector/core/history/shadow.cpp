@@ -60,6 +60,14 @@ void Shadow::collapse(std::uintptr_t address, std::size_t size, Cell history) {
   }
 }
 
+std::vector<std::span<char>> Shadow::reservations() const {
+  std::vector<std::span<char>> all;
+  all.reserve(chunks_.size());
+  for (const Reserved<Chunk> &chunk : chunks_)
+    all.emplace_back(reinterpret_cast<char *>(chunk.get()), sizeof(Chunk));
+  return all;
+}
+
 Cell Shadow::peek(std::uintptr_t address) const {
   Chunk *chunk = findChunk(address);
   if (const auto whole = chunk ? collapsed_.end() : collapsed_.find(address >> kChunkBits);

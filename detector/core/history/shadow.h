@@ -77,6 +77,9 @@ public:
     }
   }
 
+  /// Where the cells are. Zeros there stand for no history.
+  [[nodiscard]] std::vector<std::span<char>> reservations() const;
+
   /// How many summaries forEachCell() passes over.
   [[nodiscard]] std::size_t lineCount() const { return chunks_.size() * kLinesPerChunk; }
 

@@ -3,8 +3,6 @@
 
 #include "runtime/abi/handle.h"
 
-#include <functional>
-
 namespace spawnsan {
 
 /// How an earlier access stands to the running strand.
@@ -18,14 +16,14 @@ class Reachability {
 public:
   virtual ~Reachability() = default;
 
-  /// For an access to `address` whose record counts as parallel.
-  virtual Relation relate(Handle earlier, std::uintptr_t address) = 0;
-  /// Of two records in one bag, the older stays parallel at least as long. Null if nothing is known.
+  /// False while the SP-bags know it all.
+  [[nodiscard]] virtual bool isActive() const = 0;
+  /// For an access whose record counts as parallel.
+  virtual Relation relate(Handle earlier) = 0;
+  /// The records of one bag stand alike to every later strand. Null if nothing is known.
   [[nodiscard]] virtual const void *bagOf(Handle handle) const = 0;
-
-  /// The collector renumbers these, and merges no records across a boundary.
-  virtual void forEachBoundary(const std::function<void(RecordId &)> &visit) = 0;
-  virtual void forEachHandle(const std::function<void(Handle &)> &visit) = 0;
+  /// While it is active, no earlier record can race unless it counts as parallel.
+  [[nodiscard]] virtual RecordId firstUnsettled() const = 0;
 };
 
 } // namespace spawnsan

@@ -4,11 +4,13 @@
 // then a fill of HotState::parallel, and a find is one load from it, which compiled code can do inline.
 #pragma once
 
+#include "detector/core/order/reachability.h"
 #include "runtime/abi/hot_state.h"
 
 #include <algorithm>
 #include <cassert>
 #include <cstring>
+#include <functional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -22,6 +24,8 @@ public:
     const void *region;
     RecordId firstRecord; ///< Its P-bag is the parallel records from here on.
     RecordId childRecord; ///< The running child's S-bag starts here. Zero if no child is running.
+    /// Set once a StrandGraph keeps the level's bags. It is the front end's account of the level.
+    void *promoted = nullptr;
   };
 
   explicit SpBags(HotState &state) : state_(state) {
@@ -49,13 +53,14 @@ public:
   /// Moves the child's S-bag into the region's P-bag.
   void endChild() {
     assert(!levels_.empty() && levels_.back().childRecord >= levels_.back().firstRecord);
-    fillToEnd(std::exchange(levels_.back().childRecord, 0), 1);
+    const RecordId first = std::exchange(levels_.back().childRecord, 0);
+    if (!levels_.back().promoted) fillToEnd(first, 1);
   }
 
   /// Moves the region's P-bag into the S-bag of the running task.
   void sync() {
     assert(!levels_.empty());
-    fillToEnd(levels_.back().firstRecord, 0);
+    if (!levels_.back().promoted) fillToEnd(levels_.back().firstRecord, 0);
     levels_.pop_back();
   }
 
@@ -63,21 +68,28 @@ public:
   [[nodiscard]] std::span<Level> levels() { return levels_; }
   [[nodiscard]] std::span<const Level> levels() const { return levels_; }
 
-  /// The records before this one belong to the root task.
-  [[nodiscard]] RecordId firstChildRecord() const {
+  /// Another fiber runs, with levels of its own.
+  void exchange(std::vector<Level> &levels) { levels_.swap(levels); }
+
+  /// An earlier record can race only if it is parallel now, since the root task has joined it.
+  [[nodiscard]] RecordId firstUnsettled(const Reachability &beyond) const {
+    const RecordId first = beyond.isActive() ? beyond.firstUnsettled() : state_.header.nextRecord;
     for (const Level &level : levels_)
-      if (level.childRecord != 0) return level.childRecord;
-    return state_.header.nextRecord;
+      if (level.childRecord != 0) return std::min(first, level.childRecord);
+    return first;
   }
 
-  [[nodiscard]] bool inChild() const {
-    return std::ranges::any_of(levels_, [](const Level &level) { return level.childRecord != 0; });
+  /// The innermost level that is older than this parallel handle, if there is one.
+  [[nodiscard]] const Level *levelOf(Handle handle) const {
+    const auto after = std::ranges::upper_bound(levels_, recordOf(handle), {}, &Level::firstRecord);
+    return after != levels_.begin() ? &*std::prev(after) : nullptr;
   }
 
-  /// The level whose P-bag holds this parallel handle.
-  [[nodiscard]] const Level &levelOf(Handle handle) const {
-    assert(!levels_.empty() && recordOf(handle) >= levels_.front().firstRecord);
-    return *std::prev(std::ranges::upper_bound(levels_, recordOf(handle), {}, &Level::firstRecord));
+  static void forEachBoundary(std::span<Level> levels, const std::function<void(RecordId &)> &visit) {
+    for (Level &level : levels) {
+      visit(level.firstRecord);
+      if (level.childRecord != 0) visit(level.childRecord);
+    }
   }
 
 private:

@@ -1,32 +1,31 @@
-// Sorts records into bags that need not be contiguous, and keeps HotState::parallel in step.
+// Sorts records into bags that need not be contiguous.
 #pragma once
 
-#include "runtime/abi/hot_state.h"
+#include "runtime/abi/handle.h"
 
 #include <algorithm>
-#include <cstring>
 #include <functional>
+#include <utility>
 #include <vector>
 
 namespace spawnsan {
 
-/// A record that is in a bag counts as parallel. The others are in series with the running strand.
 template <class Bag> class Timeline {
 public:
-  explicit Timeline(HotState &state) : state_(state) {}
+  [[nodiscard]] bool isEmpty() const { return runs_.empty(); }
 
+  /// Null if the record is in none.
   [[nodiscard]] Bag *bagOf(RecordId record) const {
     const auto run = std::ranges::upper_bound(runs_, record, {}, &Run::end);
     return run != runs_.end() && run->begin <= record ? run->bag : nullptr;
   }
 
-  /// Moves each record from `first` on to `fate(its bag)`, where null stands for no bag.
-  template <class Fate> void rearrange(RecordId first, Fate fate) {
+  /// Moves each run of records from `first` up to `now` to `fate(its bag, its begin, its end)`, where null
+  /// stands for no bag.
+  template <class Fate> void rearrange(RecordId first, RecordId now, Fate fate) {
     const auto move = [&](RecordId end, Bag *from) {
       if (first >= end) return;
-      Bag *to = fate(from);
-      if (!to != !from) std::memset(&state_.parallel[first], to ? 1 : 0, end - first);
-      if (to) append({first, end, to});
+      if (Bag *to = fate(from, first, end)) append({first, end, to});
       first = end;
     };
     if (!runs_.empty() && runs_.back().end > first) {
@@ -36,17 +35,20 @@ public:
         move(tail_.back().end, tail_.back().bag);
       }
     }
-    move(state_.header.nextRecord, nullptr);
+    move(now, nullptr);
   }
 
   void forEachBoundary(const std::function<void(RecordId &)> &visit) {
-    // The last collection may have emptied runs, and the gaps between them.
-    for (const Run &run : std::exchange(runs_, {}))
-      if (run.begin != run.end) append(run);
     for (Run &run : runs_) {
       visit(run.begin);
       visit(run.end);
     }
+  }
+
+  /// A collection may have emptied runs, and the gaps between them.
+  void compact() {
+    for (const Run &run : std::exchange(runs_, {}))
+      if (run.begin != run.end) append(run);
   }
 
 private:
@@ -73,7 +75,6 @@ private:
     }
   }
 
-  HotState &state_;
   std::vector<Run> runs_; ///< In ascending order.
   std::vector<Run> tail_; ///< Being rearranged; in descending order.
 };

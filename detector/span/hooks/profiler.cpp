@@ -106,13 +106,13 @@ void Profiler::sync(const void *region, const Counter &line) {
   meter_.sync();
 }
 
-TaskEvents *Profiler::taskEvents() {
-  hasTaskEvents_ = true;
-  if (followsTasks_ && tasks_.isInsideSpawn()) {
-    followsTasks_ = false;
+Events *Profiler::strandEvents() {
+  hasStrandEvents_ = true;
+  if (followsStrands_ && strands_.isInsideSpawn()) {
+    followsStrands_ = false;
     note("the span is wrong from ", "an OpenMP construct in a team that has Cilk children outstanding");
   }
-  return followsTasks_ ? &tasks_ : nullptr;
+  return followsStrands_ ? &strands_ : nullptr;
 }
 
 void Profiler::moveTo(Tally &tally) {
@@ -121,15 +121,16 @@ void Profiler::moveTo(Tally &tally) {
   timer_.lap(0, /*calledOut=*/true);
 }
 
-std::string Profiler::here(const char *what) const {
+std::string Profiler::place() const {
   const Counter *line = meter_.lastCharged();
-  if (!line || !line->location) return what;
+  if (!line || !line->location) return "an unknown place";
   const report::SourcePosition position = placeOf(line->location).position;
-  return what + (", at " + position.file + ':' + std::to_string(position.line));
+  return position.file + ':' + std::to_string(position.line);
 }
 
 void Profiler::note(const char *prefix, const char *what) {
-  if (noted_.emplace(what, meter_.lastCharged()).second) notes_.push_back(prefix + here(what));
+  if (noted_.emplace(what, meter_.lastCharged()).second)
+    notes_.push_back(prefix + (what + (", at " + place())));
 }
 
 WorkSpan Profiler::soFar() {
@@ -161,7 +162,7 @@ Profile Profiler::finish() {
             .push_back({placeOf(counter.location), static_cast<std::int64_t>(counter.work),
                         critical[&counter], static_cast<std::int64_t>(counter.children)});
 
-  if (steps_.size() > kMostSteps || hasTaskEvents_) return profile;
+  if (steps_.size() > kMostSteps || hasStrandEvents_) return profile;
   std::int64_t before = 0;
   for (const auto &[soFar, event, location, opensRegion] : steps_)
     profile.steps.push_back({soFar - std::exchange(before, soFar), event, placeOf(location), opensRegion});

@@ -3,8 +3,8 @@
 
 #include "detector/span/meter.h"
 #include "detector/span/profile.h"
+#include "detector/span/strand_meter.h"
 #include "detector/span/strand_timer.h"
-#include "detector/span/task_meter.h"
 
 #include <set>
 #include <utility>
@@ -26,12 +26,13 @@ public:
   void sync(const void *region, const Counter &line);
 
   /// Null once the events could not be followed.
-  TaskEvents *taskEvents();
-  void announce(Counter &construct) { tasks_.announce(construct); }
+  Events *strandEvents();
+  [[nodiscard]] bool isAmongStrands() const { return strands_.isActive(); }
+  void announce(Counter &construct) { strands_.announce(construct); }
   /// Another member of an OpenMP team goes on with the run. The switch takes no measured time.
   void moveTo(Tally &tally);
-  /// Adds the place of the call that the program is making.
-  [[nodiscard]] std::string here(const char *what) const;
+  /// Of the call that the program is making, as "file:line".
+  [[nodiscard]] std::string place() const;
   void note(const char *prefix, const char *what);
 
   WorkSpan soFar();
@@ -64,11 +65,11 @@ private:
   std::vector<Loop> loops_;
   std::vector<std::span<Counter>> tables_;
   std::vector<TracedStep> steps_;
-  TaskMeter tasks_{meter_, [this] { soFar(); }};
+  StrandMeter strands_{meter_, [this] { soFar(); }};
   std::set<std::pair<const char *, const Counter *>> noted_;
   std::vector<std::string> notes_;
-  bool hasTaskEvents_ = false;
-  bool followsTasks_ = true;
+  bool hasStrandEvents_ = false;
+  bool followsStrands_ = true;
   bool lostTrack_ = false;
 };
 

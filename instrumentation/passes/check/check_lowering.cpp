@@ -2,6 +2,8 @@
 
 #include "instrumentation/passes/check/call_outs.h"
 #include "instrumentation/passes/check/checks.h"
+#include "instrumentation/passes/check/spawn_diversion.h"
+#include "instrumentation/passes/check/thread_locals.h"
 #include "instrumentation/passes/check/unknown_calls.h"
 #include "instrumentation/passes/ir/declarations.h"
 #include "instrumentation/passes/ir/marker_calls.h"
@@ -78,6 +80,7 @@ public:
     // From the end, so that splitting a block moves few instructions.
     for (const PendingMark &pending : reverse(marks_))
       expandMark(pending.mark, pending.site, pending.variable, activation, pending.inlines);
+    makeDivertible(function_);
   }
 
 private:
@@ -233,6 +236,7 @@ void lowerChecks(Module &module, const SourceFacts &facts) {
   for (Function &function : module)
     if (!function.isDeclaration() && function.hasFnAttribute(kMarkedAttribute))
       FunctionLowering(function, tables).run();
+  markWorkersDistinct(module);
   registerModule(module, tables, facts);
   forgetCallOuts(module);
   tables.finish();

@@ -2,6 +2,7 @@
 
 #include "instrumentation/passes/check/call_outs.h"
 #include "instrumentation/passes/check/check_lowering.h"
+#include "instrumentation/passes/check/thread_locals.h"
 #include "instrumentation/passes/check/unchecked_constructs.h"
 #include "instrumentation/passes/ir/marks.h"
 #include "instrumentation/passes/ir/private_locals.h"
@@ -106,6 +107,7 @@ void CheckPasses::instrument(Function &original, const Outlined &outlined, bool 
 void CheckPasses::beforeOptimiser(Module &module) const {
   findCallOuts(module, facts());
   announceUncheckedConstructs(module);
+  refetchAcrossSpawns(module);
 }
 
 void CheckPasses::extendOptimiser(PassBuilder &builder) const {

@@ -21,6 +21,24 @@ bool isVariadicArgumentArea(const Value *object) {
   return owner && owner->hasName() && owner->getName().starts_with(platform::kVaListType);
 }
 
+bool isOnlyAccessed(const Value &address) {
+  return all_of(address.uses(), [](const Use &use) {
+    const User &user = *use.getUser();
+    const auto *call = dyn_cast<IntrinsicInst>(&user);
+    if (isa<GEPOperator>(user) || (call && call->getIntrinsicID() == Intrinsic::threadlocal_address))
+      return isOnlyAccessed(user);
+    return keepsPrivate(use);
+  });
+}
+
+/// If no code has the address of a thread-local variable, each worker can reach only its own.
+bool staysWithItsWorker(const GlobalVariable &variable) {
+  const StringRef name = variable.getName();
+  const bool isInFunction = name.starts_with("_ZZ") || name.starts_with("_ZGVZ");
+  return name.starts_with("_ZSt") ||
+         ((variable.hasLocalLinkage() || isInFunction) && isOnlyAccessed(variable));
+}
+
 } // namespace
 
 AccessMarker::AccessMarker(Function &function) {
@@ -44,11 +62,12 @@ void AccessMarker::mark(IRBuilderBase &builder, MarkKind kind, Value *address, T
 }
 
 bool AccessMarker::cannotRace(const Value *object) const {
+  if (const auto *call = dyn_cast<IntrinsicInst>(object);
+      call && call->getIntrinsicID() == Intrinsic::threadlocal_address)
+    object = call->getArgOperand(0);
   if (const auto *global = dyn_cast<GlobalVariable>(object))
-    return global->isConstant() || global->isThreadLocal() || global->getName().starts_with("__llvm_gcov") ||
-           global->getName().starts_with("__profc_");
-  if (const auto *call = dyn_cast<IntrinsicInst>(object))
-    return call->getIntrinsicID() == Intrinsic::threadlocal_address;
+    return global->isConstant() || (global->isThreadLocal() && staysWithItsWorker(*global)) ||
+           global->getName().starts_with("__llvm_gcov") || global->getName().starts_with("__profc_");
   if (const auto *call = dyn_cast<CallBase>(object))
     return call->getCalledOperand()->getName() == "__errno_location";
   return privateLocals_.contains(object) || isVariadicArgumentArea(object);

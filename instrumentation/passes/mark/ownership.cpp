@@ -4,7 +4,6 @@
 #include "runtime/abi/check.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Support/Regex.h>
@@ -101,52 +100,10 @@ void markPoolFunction(Function &function, const PoolFunction &row) {
       });
 }
 
-void markRelease(Function &function) {
-  Value *hadParallelOwner = nullptr;
-  bracket(
-      function,
-      [&](IRBuilderBase &builder) {
-        // The two counts follow the pointer to the virtual table.
-        Value *counts = builder.CreatePtrAdd(function.getArg(0), builder.getInt64(sizeof(void *)));
-        hadParallelOwner =
-            callRuntime(builder, HOOK(release_begin), counts, builder.getInt64(2 * sizeof(int)));
-      },
-      [&](IRBuilderBase &builder, Value *) { callRuntime(builder, HOOK(release_end), hadParallelOwner); });
-}
-
-/// Each thread constructs its copy of a variable, and then registers the destructor.
-void markThreadLocalContainer(CallBase &call) {
-  if (call.getCalledOperand()->getName() != "__cxa_thread_atexit") return;
-  auto *variable = dyn_cast<GlobalVariable>(call.getArgOperand(1));
-  if (!variable || !variable->isThreadLocal()) return;
-  // What that leads to has other owners.
-  if (call.getArgOperand(0)->getName().contains("shared_ptr")) return;
-  IRBuilder<> builder(&call);
-  callRuntime(builder, HOOK(thread_local_container), builder.CreateThreadLocalAddress(variable),
-              builder.getInt64(call.getDataLayout().getTypeAllocSize(variable->getValueType())));
-}
-
-void markThreadLocalBlock(StoreInst &store) {
-  auto *call = dyn_cast<CallBase>(store.getValueOperand());
-  if (!call || !call->hasFnAttr(Attribute::AllocSize) || !call->getType()->isPointerTy()) return;
-  const auto *variable = dyn_cast<GlobalVariable>(getUnderlyingObject(store.getPointerOperand()));
-  if (!variable || !variable->isThreadLocal()) return;
-  IRBuilder<> builder(&store);
-  callRuntime(builder, HOOK(thread_local_block), call);
-}
-
 } // namespace
 
 void markOwnership(Function &function) {
-  for (Instruction &instruction : instructions(function)) {
-    if (auto *call = dyn_cast<CallBase>(&instruction)) markThreadLocalContainer(*call);
-    if (auto *store = dyn_cast<StoreInst>(&instruction)) markThreadLocalBlock(*store);
-  }
-  const StringRef name = function.getName();
-  if (const PoolFunction *row = poolFunctionFor(function))
-    markPoolFunction(function, *row);
-  else if (name.starts_with("_ZNSt16_Sp_counted_base") && name.ends_with("_releaseEv"))
-    markRelease(function);
+  if (const PoolFunction *row = poolFunctionFor(function)) markPoolFunction(function, *row);
 }
 
 } // namespace spawnsan

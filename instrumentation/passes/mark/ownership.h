@@ -1,5 +1,4 @@
-// Tells the runtime where C++ objects change hands: in allocators other than malloc, in
-// shared_ptr's release, and in thread-local variables.
+// Tells the runtime where blocks change hands in allocators other than malloc.
 #pragma once
 
 #include <llvm/IR/Function.h>

@@ -16,64 +16,6 @@ using namespace llvm;
 
 namespace {
 
-bool isOnlyPrinted(Instruction &number) {
-  SmallSetVector<Value *, 8> copies;
-  copies.insert(&number);
-  for (std::size_t next = 0; next < copies.size(); ++next) {
-    const bool isVariable = isa<AllocaInst>(copies[next]);
-    for (User *user : copies[next]->users()) {
-      auto *store = dyn_cast<StoreInst>(user);
-      auto *variable = store ? dyn_cast<AllocaInst>(store->getPointerOperand()) : nullptr;
-      if (variable && marksIfPrivate(*variable))
-        copies.insert(variable);
-      else if (isVariable ? isa<LoadInst>(user) : isa<SExtInst, ZExtInst>(user))
-        copies.insert(user);
-      else if (!isa<LifetimeIntrinsic>(user) &&
-               !is_contained({"printf", "__printf_chk", "fprintf", "__fprintf_chk", "_ZNSolsEi"},
-                             calleeName(*user)))
-        return false;
-    }
-  }
-  return true;
-}
-
-bool reachesThreadLocal(Instruction &number) {
-  SmallSetVector<Value *, 8> derived;
-  derived.insert(&number);
-  for (std::size_t next = 0; next < derived.size(); ++next) {
-    for (User *user : derived[next]->users()) {
-      auto *store = dyn_cast<StoreInst>(user);
-      Value *target = store ? getUnderlyingObject(store->getPointerOperand()) : nullptr;
-      if (const auto *global = dyn_cast_or_null<GlobalValue>(target); global && global->isThreadLocal())
-        return true;
-      if (!store)
-        derived.insert(user);
-      else if (isa<AllocaInst>(target))
-        derived.insert(target);
-    }
-  }
-  return false;
-}
-
-/// A thread that knows its number is trusted with more. So a number that goes no further than a message is
-/// read in another way, and so is one that the thread keeps for later regions.
-void divertNumbers(Module &module) {
-  Function *query = module.getFunction("omp_get_thread_num");
-  if (!query || !query->isDeclaration()) return;
-  for (User *user : make_early_inc_range(query->users())) {
-    auto *call = dyn_cast<CallBase>(user);
-    if (!call || call->getCalledOperand() != query) continue;
-    const auto divertTo = [&](Hook<int> hook) {
-      // A C program may have declared the routine without a prototype.
-      call->setCalledOperand(declareRuntime(module, hook).getCallee());
-    };
-    if (isOnlyPrinted(*call))
-      divertTo(HOOK(openmp_thread_num_to_print));
-    else if (reachesThreadLocal(*call))
-      divertTo(HOOK(openmp_thread_num_to_keep));
-  }
-}
-
 /// The host is the only device, and a copy that the compiler can see is checked like any other.
 void expandDeviceCopies(Module &module) {
   enum Argument : std::uint8_t { To, From, Size, ToOffset, FromOffset, Count = 7 };
@@ -124,17 +66,17 @@ StringRef calleeName(const Value &value) {
 }
 
 void lowerOpenMp(Module &module, const SourceFacts &facts, SimdLoops simdLoops) {
-  divertNumbers(module);
   expandDeviceCopies(module);
   if (facts.usesOpenMp()) {
     tidyOpenMpFrames(module);
     for (Function &function : module) {
       if (function.isDeclaration()) continue;
-      flagAwaitedTasks(function);
-      markSpinWaits(function);
+      keepReductionsPrivate(function);
+      markPolls(function, /*areAtomicsChecked=*/simdLoops == SimdLoops::Marked);
       markOpenMpLoops(function, facts, simdLoops);
+      repeatStaticLoops(function);
     }
-    markTurns(module);
+    flagTasks(module);
   }
   for (Function &function : module) {
     const StringRef name = function.getName();

@@ -23,17 +23,16 @@ bool beginsOpenMpStrands(const llvm::Value &call);
 /// Gives each construct one frame in reports, named after the function that it is written in.
 void tidyOpenMpFrames(llvm::Module &module);
 void markOpenMpLoops(llvm::Function &function, const SourceFacts &facts, SimdLoops simdLoops);
-/// Says which tasks their creator is sure to wait for.
-void flagAwaitedTasks(llvm::Function &function);
+/// The runtime hands a static loop its chunks one at a time, so that a trial can deal any of them to any
+/// member.
+void repeatStaticLoops(llvm::Function &function);
+/// The runtime never sees the private copies, so their addresses need not escape.
+void keepReductionsPrivate(llvm::Function &function);
+/// Says which tasks their creator is sure to wait for, and which may have to wait themselves.
+void flagTasks(llvm::Module &module);
 /// Lets other members run where this one may be waiting for them.
-void markSpinWaits(llvm::Function &function);
-void markTurns(llvm::Module &module);
+void markPolls(llvm::Function &function, bool areAtomicsChecked);
 
 /// Empty for anything but a direct call.
 llvm::StringRef calleeName(const llvm::Value &value);
-bool takesLock(llvm::StringRef name);
-bool releasesLock(llvm::StringRef name);
-bool sleeps(llvm::StringRef name);
-bool pauses(llvm::StringRef name);
-
 } // namespace spawnsan

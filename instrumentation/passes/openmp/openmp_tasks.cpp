@@ -1,6 +1,8 @@
 // A task that its creator is sure to wait for is checked as cheaply as a spawn.
+#include "instrumentation/passes/ir/runtime_calls.h"
 #include "instrumentation/passes/openmp/openmp_lowering.h"
 #include "runtime/abi/openmp.h"
+#include "runtime/abi/openmp_hooks.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>
@@ -40,10 +42,38 @@ bool mayReleaseLock(const Instruction &instruction) {
          !name.contains(".omp_task_entry");
 }
 
-} // namespace
+/// A wait in a later piece of shared work, or after the last, may be another member's.
+bool endsPiece(const Instruction &instruction) {
+  const StringRef name = calleeName(instruction);
+  return isRuntimeCall(instruction, HOOK(openmp_iteration)) || name == "__kmpc_for_static_fini" ||
+         name == "__kmpc_end_single";
+}
 
-void flagAwaitedTasks(Function &function) {
+/// The functions that may wait for something other than their own tasks, as far as this file shows.
+DenseSet<const Function *> findWaiters(Module &module) {
+  const auto mayWait = [](const Instruction &instruction) {
+    const auto *call = dyn_cast<CallBase>(&instruction);
+    if (!call) return instruction.isAtomic() && instruction.getNumUses() != 0;
+    const Function *callee = call->getCalledFunction();
+    if (!callee) return true;
+    const StringRef name = callee->getName();
+    return callee->isDeclaration() && !callee->isIntrinsic() && !callee->onlyWritesMemory() &&
+           !name.starts_with("__kmpc_omp_task") && !name.starts_with("omp_get_") &&
+           !name.ends_with("taskgroup") &&
+           !is_contained({"__kmpc_global_thread_num", "malloc", "calloc", "free"}, name);
+  };
+  SetVector<const Function *> waiters;
+  for (const Function &function : module)
+    if (any_of(instructions(function), mayWait)) waiters.insert(&function);
+  for (std::size_t next = 0; next < waiters.size(); ++next)
+    for (const User *user : waiters[next]->users())
+      if (const auto *use = dyn_cast<Instruction>(user)) waiters.insert(use->getFunction());
+  return {waiters.begin(), waiters.end()};
+}
+
+void flagTasksIn(Function &function, const DenseSet<const Function *> &waiters) {
   constexpr unsigned kFlagsArgument = 2;
+  constexpr unsigned kRoutineArgument = 5;
   for (Instruction &instruction : instructions(function)) {
     auto *request = dyn_cast<CallInst>(&instruction);
     if (!request || calleeName(*request) != "__kmpc_omp_task_alloc") continue;
@@ -51,12 +81,21 @@ void flagAwaitedTasks(Function &function) {
       return isTaskwait(at) || calleeName(at) == "__kmpc_end_taskgroup";
     };
     std::int32_t flags = 0;
-    if (alwaysWaits(*request, isTaskwait, [](const Instruction &) { return false; }))
-      flags |= openmp::kAwaitedFlag;
+    if (alwaysWaits(*request, isTaskwait, endsPiece)) flags |= openmp::kAwaitedFlag;
+    if (waiters.contains(dyn_cast<Function>(request->getArgOperand(kRoutineArgument))))
+      flags |= openmp::kMayWaitFlag;
     if (alwaysWaits(*request, isAnyWait, mayReleaseLock)) flags |= openmp::kSharesLocksFlag;
     request->setArgOperand(kFlagsArgument,
                            IRBuilder<>(request).CreateOr(request->getArgOperand(kFlagsArgument), flags));
   }
+}
+
+} // namespace
+
+void flagTasks(Module &module) {
+  if (!module.getFunction("__kmpc_omp_task_alloc")) return;
+  const DenseSet<const Function *> waiters = findWaiters(module);
+  for (Function &function : module) flagTasksIn(function, waiters);
 }
 
 } // namespace spawnsan

@@ -17,10 +17,6 @@ namespace {
 
 constexpr StringLiteral kAttribute = "spawnsan-effect";
 
-void setEffect(Function &function, Effect effect) {
-  function.addFnAttr(kAttribute, utostr(static_cast<unsigned>(effect)));
-}
-
 Effect effectOfBody(Function &function) {
   // The linker may choose another file's copy of an inline function, with checks that this one has lost.
   Effect effect = function.hasExactDefinition() ? Effect::None : Effect::Checks;
@@ -39,6 +35,10 @@ Effect effectOfBody(Function &function) {
 }
 
 } // namespace
+
+void setEffect(Function &function, Effect effect) {
+  function.addFnAttr(kAttribute, utostr(static_cast<unsigned>(effect)));
+}
 
 Effect effectOf(const Function &function) {
   return static_cast<Effect>(

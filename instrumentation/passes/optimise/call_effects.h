@@ -13,6 +13,7 @@ enum class Effect : std::uint8_t {
 
 Effect effectOf(const llvm::CallBase &call);
 Effect effectOf(const llvm::Function &function);
+void setEffect(llvm::Function &function, Effect effect);
 
 /// Until this has run, a call to any function of the module has an unknown effect.
 void inferEffects(llvm::Module &module);

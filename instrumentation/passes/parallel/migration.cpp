@@ -3,6 +3,7 @@
 #include "instrumentation/passes/ir/runtime_calls.h"
 #include "runtime/abi/parallel.h"
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
@@ -30,23 +31,6 @@ Function *makeAccessor(GlobalValue &variable) {
   IRBuilder<> builder(BasicBlock::Create(variable.getContext(), "entry", accessor));
   builder.CreateRet(builder.CreateThreadLocalAddress(&variable));
   return accessor;
-}
-
-void refetchThreadLocals(Module &module) {
-  SmallVector<IntrinsicInst *> fetches;
-  for (Function &function : module)
-    for (Instruction &instruction : instructions(function))
-      if (auto *call = dyn_cast<IntrinsicInst>(&instruction);
-          call && call->getIntrinsicID() == Intrinsic::threadlocal_address)
-        fetches.push_back(call);
-
-  DenseMap<Value *, Function *> accessors;
-  for (IntrinsicInst *fetch : fetches) {
-    Function *&accessor = accessors[fetch->getArgOperand(0)];
-    if (!accessor) accessor = makeAccessor(*cast<GlobalValue>(fetch->getArgOperand(0)));
-    fetch->replaceAllUsesWith(IRBuilder<>(fetch).CreateCall(accessor));
-    fetch->eraseFromParent();
-  }
 }
 
 /// glibc declares these `const`.
@@ -92,6 +76,24 @@ void probeLargeFrames(Function &function) {
 }
 
 } // namespace
+
+SmallVector<Function *> refetchThreadLocals(Module &module) {
+  SmallVector<IntrinsicInst *> fetches;
+  for (Function &function : module)
+    for (Instruction &instruction : instructions(function))
+      if (auto *call = dyn_cast<IntrinsicInst>(&instruction);
+          call && call->getIntrinsicID() == Intrinsic::threadlocal_address)
+        fetches.push_back(call);
+
+  MapVector<Value *, Function *> accessors;
+  for (IntrinsicInst *fetch : fetches) {
+    Function *&accessor = accessors[fetch->getArgOperand(0)];
+    if (!accessor) accessor = makeAccessor(*cast<GlobalValue>(fetch->getArgOperand(0)));
+    fetch->replaceAllUsesWith(IRBuilder<>(fetch).CreateCall(accessor));
+    fetch->eraseFromParent();
+  }
+  return to_vector(make_second_range(accessors));
+}
 
 void prepareForMigration(Module &module) {
   refetchThreadLocals(module);

@@ -5,6 +5,9 @@
 
 namespace spawnsan {
 
+/// Makes each use of a thread-local variable ask for its address, and returns the functions that it asks.
+llvm::SmallVector<llvm::Function *> refetchThreadLocals(llvm::Module &module);
+
 /// Comes before optimisation.
 void prepareForMigration(llvm::Module &module);
 

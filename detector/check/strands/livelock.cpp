@@ -1,0 +1,39 @@
+#include "detector/check/strands/livelock.h"
+
+#include "detector/check/memory/objects.h"
+#include "runtime/strands/fiber.h"
+#include "runtime/strands/polling.h"
+#include "runtime/threads/deadlines.h"
+
+#include <string_view>
+
+namespace spawnsan {
+
+void Livelock::stopWatching() {
+  if (std::exchange(turns_, 0) == 0) return;
+  detector_.countWrites(false);
+  statesByFiber_.clear();
+}
+
+bool Livelock::isCertain() {
+  // Watching the writes slows every check, so it starts only now and then, and stops at the first.
+  constexpr std::uint64_t kUnwatched = 32;
+  constexpr std::size_t kMostStates = 256;
+  if (++turns_ < kUnwatched) return false;
+  const bool hasWritten = detector_.countWrites(true) != 0;
+  const bool hasReadClock = threads::hasReadClock.exchange(false);
+
+  const strands::Fiber &fiber = strands::currentFiber();
+  const std::span<const char> stack = machineStack();
+  std::vector<std::size_t> &states = statesByFiber_[&fiber];
+  if (turns_ != kUnwatched && (hasWritten || hasReadClock || states.size() == kMostStates)) {
+    stopWatching();
+    return false;
+  }
+  const std::size_t state = std::hash<std::string_view>()({fiber.pollingFrame, stack.data() + stack.size()});
+  const bool isRepeat = std::ranges::find(states, state) != states.end();
+  if (!isRepeat) states.push_back(state);
+  return isRepeat;
+}
+
+} // namespace spawnsan

@@ -1,0 +1,138 @@
+#include "detector/check/strands/spawns.h"
+
+#include "detector/check/checker.h"
+#include "runtime/strands/side_fiber.h"
+
+namespace spawnsan {
+
+using strands::detour;
+
+namespace {
+
+constexpr std::size_t kStackSize = std::size_t{128} << 20;
+
+/// A checked run says that it has two workers.
+strands::Worker &secondWorker() {
+  strands::Worker &worker = strands::Worker::make(kStackSize);
+  worker.cilkNumber = 1;
+  return worker;
+}
+
+} // namespace
+
+Spawns::Spawns(Checker &checker) : checker_(checker), detector_(checker.detector) {}
+
+void Spawns::promoteRest() {
+  const std::span<SpBags::Level> levels = detector_.bags().levels();
+  auto level = std::ranges::find(levels, nullptr, &SpBags::Level::promoted);
+  for (; level != levels.end(); ++level) {
+    auto *promoted = new Promoted;
+    level->promoted = promoted;
+    const RecordId end =
+        level + 1 != levels.end() ? level[1].firstRecord : detector_.state().header.nextRecord;
+    checker_.strands.promote(*level, end, promoted->children, promoted->child);
+    if (level->childRecord != 0)
+      promoted->child.parent = std::exchange(strands::runningStrand, &promoted->child);
+  }
+}
+
+void Spawns::beginPromotedChild() {
+  Strand &child = innermost().child;
+  child.id = strands::takeChildId();
+  strands::fork(child, {});
+  detector_.beginChild();
+}
+
+void Spawns::endPromotedChild() {
+  Promoted &level = innermost();
+  strands::end(level.child, level.children);
+  detector_.endChild();
+  strands::goOn();
+}
+
+void Spawns::syncPromoted() {
+  const std::unique_ptr<Promoted> level(&innermost());
+  if (level->hasChildAside) {
+    strands::waitUntil({.key = level.get(), .what = "its children"}, [&] { return !level->isAsideRunning; });
+    // The optimiser may have read the child's results before the sync.
+    detour.observer->mustStop();
+  }
+  strands::join(level->children);
+  detector_.sync();
+}
+
+void Spawns::divertAll() {
+  areDiverted_ = true;
+  detector_.divertEverySpawn();
+}
+
+void Spawns::openDiverted(SyncRegion &region) {
+  if (std::exchange(region.hasChildren, 1) != 0) return;
+  promoteAll();
+  detector_.open(&region);
+  promoteAll();
+}
+
+void Spawns::runAside(SyncRegion &region, StrandId id, const std::function<void()> &statement) {
+  openDiverted(region);
+  Promoted &level = innermost();
+  level.hasChildAside = level.isAsideRunning = true;
+  std::function<void()> body = [this, &region, &level, statement] {
+    checker_.views.beginAsStolen();
+    detector_.open(&region);
+    detector_.bags().levels().back().promoted = &level;
+    statement();
+    detector_.sync();
+    level.isAsideRunning = false;
+    strands::wake(&level);
+  };
+  strands::Worker &worker = id == detour.moved ? secondWorker() : *strands::currentFiber().worker;
+  const auto start = [](void *copied) { std::function (*static_cast<std::function<void()> *>(copied))(); };
+  if (!strands::runAside(worker, kStackSize, Loan::AllLocks, start, &body)) level.aside.parent = nullptr;
+  if (!detour.movesContinuation) return;
+  strands::moveTo(secondWorker());
+  strands::goOn();
+}
+
+void Spawns::runStage(SyncRegion &region, Body body, void *arguments) {
+  checker_.strands.prepareToFork(&region);
+  if (!areDiverted_) return body(arguments);
+  strands::joinEarlierItems();
+  const StrandId id = strands::takeChildId();
+  // An exception in the arguments may have left one behind.
+  std::erase_if(reserved_, [&](const Reserved &each) { return each.region == &region; });
+  reserved_.push_back({&region, id});
+  if (id == detour.moved || id == detour.held)
+    runAside(region, id, [=] { body(arguments); });
+  else
+    body(arguments);
+}
+
+void Spawns::runChild(Body body, void *arguments) {
+  // A spawn that the compiler has proved harmless is a plain call.
+  if (!detached_) return body(arguments);
+  SyncRegion &region = *std::exchange(detached_, nullptr);
+  const auto reserved = std::ranges::find(reserved_, &region, &Reserved::region);
+  const bool hasStage = reserved != reserved_.end();
+  if (!hasStage) strands::joinEarlierItems();
+  const StrandId id = hasStage ? reserved->id : strands::takeChildId();
+  if (hasStage) reserved_.erase(reserved);
+
+  const bool isAside = id == detour.moved || id == detour.held;
+  const auto run = [this, id, isAside, body, arguments] {
+    Promoted &level = innermost();
+    Strand &child = isAside ? level.aside : level.child;
+    child.id = id;
+    child.mobility = Mobility::Child;
+    strands::fork(child, {});
+    detector_.beginChild();
+    body(arguments);
+    if (checker_.views.any()) checker_.views.endChild();
+    strands::end(child, level.children);
+    detector_.endChild();
+    if (!isAside) strands::goOn();
+  };
+  isAside && !hasStage ? runAside(region, id, run) : run();
+}
+
+} // namespace spawnsan

@@ -1,0 +1,73 @@
+#include "detector/check/trials/attempt.h"
+
+#include "runtime/strands/polling.h"
+
+namespace spawnsan {
+
+using strands::detour;
+using Held = Plan::Held;
+using Moved = Plan::Moved;
+
+Attempt::Attempt(const Plan &plan, std::uint64_t mostSteps, std::function<void(bool)> leave)
+    : plan_(plan), mostSteps_(mostSteps), leave_(std::move(leave)) {
+  if (plan.held != Held::Nothing && plan.firstSide.canMove()) detour.held = plan.firstSide.id;
+  detour.movesContinuation = plan.moved == Moved::Second && plan.firstSide.mobility == Mobility::Child;
+  if (plan.moved == Moved::Nothing || detour.movesContinuation) return;
+  const Side &moved = plan.moved == Moved::First ? plan.firstSide : plan.secondSide;
+  detour.moved = moved.id;
+  detour.dealing = moved.dealing;
+}
+
+bool Attempt::hasMetPlan() const { return hasMoved_ || hasFirstEnded_ || stage_ != Stage::BeforeHold; }
+
+void Attempt::began(Strand &strand) { hasMoved_ |= strand.id == detour.moved; }
+
+void Attempt::holdIfDue(const Strand &strand, bool isAtEnd, bool mayHandOver) {
+  const auto isPast = [&](Point point) {
+    return strand.id == point.strand && (isAtEnd || strand.steps >= point.steps);
+  };
+  if (stage_ == Stage::BeforeHold && plan_.held != Held::Nothing && isPast(plan_.hold) &&
+      (mayHandOver || plan_.held == Held::BeforeTake)) {
+    stage_ = Stage::HoldingFirst;
+    if (hasSecondEnded_ && plan_.held == Held::AfterAccess) finish();
+    strands::hold();
+    if (stage_ == Stage::HoldingSecond) return;
+    stage_ = Stage::LetGo;
+    // On two workers the clocks tell more than they did on one, so the chain is judged again.
+    if (plan_.held == Held::AfterAccess && (!plan_.isOnOneWorker || isAboutItems())) finish();
+  } else if (stage_ == Stage::HoldingFirst && plan_.held == Held::BeforeTake && isPast(plan_.second)) {
+    stage_ = Stage::HoldingSecond;
+    strands::letGo();
+    strands::hold();
+    stage_ = Stage::LetGo;
+  }
+}
+
+void Attempt::reaches(Strand &strand, strands::Step step, const volatile void * /*object*/) {
+  holdIfDue(strand, /*isAtEnd=*/false, step != strands::Step::Relaxed);
+  ++strand.steps;
+}
+
+void Attempt::polled() {
+  if (strands::pollCounts.total > mostSteps_) leave_(/*isAtBound=*/true);
+}
+
+void Attempt::ends(Strand &strand) {
+  holdIfDue(strand, /*isAtEnd=*/true, /*mayHandOver=*/true);
+  hasFirstEnded_ |= strand.id == plan_.firstSide.id;
+  // A worker's items are counted by its draws, and one that waits draws more often.
+  hasSecondEnded_ |= strand.id == plan_.secondSide.id && strand.mobility != Mobility::Item &&
+                     (plan_.secondSide.canMove() || !strand.itemsEndIn || plan_.moved != Moved::Nothing);
+  if (isAboutItems() && stage_ == Stage::HoldingFirst && strand.itemsEndIn) {
+    // The neighbour's first item also has all that it did before it began to draw.
+    constexpr std::uint64_t kSlack = 2;
+    hasSecondEnded_ =
+        ++itemsOfOthers_ > plan_.secondSide.dealing.number - plan_.firstSide.dealing.number + kSlack;
+    if (hasSecondEnded_ && plan_.held == Held::BeforeTake) holdIfDue({.id = plan_.second.strand}, true, true);
+  }
+  const bool hasFirstAccessed =
+      hasFirstEnded_ || (stage_ != Stage::BeforeHold && plan_.held == Held::AfterAccess);
+  if (hasFirstAccessed && (hasSecondEnded_ || stage_ == Stage::HoldingSecond)) finish();
+}
+
+} // namespace spawnsan

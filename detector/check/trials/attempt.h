@@ -1,0 +1,45 @@
+// Runs in a copy, and holds and lets go of strands as a plan says. The detector judges what they do.
+#pragma once
+
+#include "detector/check/trials/plan.h"
+#include "runtime/strands/detour.h"
+
+#include <functional>
+
+namespace spawnsan {
+
+class Attempt final : public strands::Observer {
+public:
+  /// Tells the front ends what to move. `leave` must not return.
+  Attempt(const Plan &plan, std::uint64_t mostSteps, std::function<void(bool isAtBound)> leave);
+
+  /// False if the run took another course, and never came to the strands of the plan.
+  [[nodiscard]] bool hasMetPlan() const;
+
+  void began(Strand &strand) override;
+  void reaches(Strand &strand, strands::Step step, const volatile void *object) override;
+  void ends(Strand &strand) override;
+  void runs(Strand & /*strand*/) override {}
+  void polled() override;
+  void mustStop() override { finish(); }
+
+private:
+  enum class Stage : std::uint8_t { BeforeHold, HoldingFirst, HoldingSecond, LetGo };
+
+  [[nodiscard]] bool isAboutItems() const {
+    return plan_.isOnOneWorker && plan_.moved == Plan::Moved::Nothing;
+  }
+  void finish() const { leave_(/*isAtBound=*/false); }
+  void holdIfDue(const Strand &strand, bool isAtEnd, bool mayHandOver);
+
+  Plan plan_;
+  std::uint64_t mostSteps_;
+  std::function<void(bool)> leave_;
+  Stage stage_ = Stage::BeforeHold;
+  bool hasMoved_ = false;
+  bool hasFirstEnded_ = false;
+  bool hasSecondEnded_ = false;
+  std::uint64_t itemsOfOthers_ = 0;
+};
+
+} // namespace spawnsan

@@ -1,0 +1,91 @@
+// Decides which conflicts are doubts, and keeps one for each two call sites, object and grounds.
+#pragma once
+
+#include "detector/check/findings/race_log.h"
+
+#include <deque>
+#include <map>
+
+namespace spawnsan {
+
+struct Grounds {
+  bool isOnOneWorker = false;
+  bool dependsOnWorker = false; ///< On two workers the bytes or the locks may differ.
+  bool isHandedOver = false;
+
+  [[nodiscard]] bool any() const { return dependsOnWorker || isHandedOver; }
+
+  friend auto operator<=>(const Grounds &, const Grounds &) = default;
+};
+
+/// The same in every copy of the process.
+struct DoubtKey {
+  std::uint64_t first;
+  std::uint64_t second;
+  ObjectKey object;
+  Grounds grounds;
+
+  friend auto operator<=>(const DoubtKey &, const DoubtKey &) = default;
+};
+
+struct Doubt {
+  enum class State : std::uint8_t {
+    Pending,
+    Untried, ///< Until it arises again.
+    Abandoned,
+    Baseless, ///< No schedule can part the two.
+    Excused,
+    Raced,
+  };
+
+  DoubtKey key;
+  Finding finding;
+  State state = State::Pending;
+  std::string obstacle{}; ///< To its trial.
+};
+
+class Doubts {
+public:
+  explicit Doubts(Checker &checker) : checker_(checker) {}
+
+  /// For a conflict that is not protected, or with `isLocked` for one under a common lock. Returns nothing if
+  /// it is no doubt.
+  std::optional<Ruling> consider(const Conflict &conflict, bool isLocked);
+
+  /// Null if it is known already.
+  Doubt *add(const DoubtKey &key, Finding finding);
+  Doubt *find(const DoubtKey &key);
+  std::deque<Doubt> &all() { return all_; }
+  /// In a copy, which must raise again those that are not settled.
+  void reopenUnsettled();
+  void clear();
+
+private:
+  /// Spares the search for the object.
+  struct Recent {
+    std::uint64_t first = 0;
+    std::uint64_t second = 0;
+    Grounds grounds;
+    std::uint64_t phase = 0; ///< A later one may have another object there.
+    std::uintptr_t begin = 0;
+    std::uintptr_t end = 0;
+    Doubt *doubt = nullptr;
+  };
+  struct RecentSite {
+    Handle handle = kNobody;
+    std::uint64_t site = 0;
+  };
+
+  std::uint64_t callSiteOf(Handle access);
+  bool isThreadLocal(std::uintptr_t address);
+
+  Checker &checker_;
+  std::deque<Doubt> all_;
+  std::map<DoubtKey, Doubt *> byKey_;
+  std::vector<Recent> recent_;
+  std::vector<RecentSite> recentSites_;
+  std::size_t collections_ = 0;
+  std::vector<std::vector<std::span<const char>>> threadLocals_; ///< By worker.
+};
+
+} // namespace spawnsan

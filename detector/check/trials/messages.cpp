@@ -1,0 +1,29 @@
+#include "detector/check/trials/messages.h"
+
+#include "detector/report/journal_format.h"
+
+namespace spawnsan {
+
+std::string encode(const Message &message) {
+  std::string bytes;
+  for (const std::string_view part :
+       {bytesOf(message.kind), bytesOf(message.key), bytesOf(message.where), bytesOf(message.finding.excuse)})
+    bytes += part;
+  return bytes +
+         (message.kind == Message::Kind::Gap ? message.gap : report::encodeRecord(message.finding.race));
+}
+
+Message decodeMessage(std::string_view bytes) {
+  Message message{};
+  readFrom(bytes, message.kind);
+  readFrom(bytes, message.key);
+  readFrom(bytes, message.where);
+  readFrom(bytes, message.finding.excuse);
+  if (message.kind == Message::Kind::Gap)
+    message.gap = bytes;
+  else
+    report::decodeRecord(bytes).get_to(message.finding.race);
+  return message;
+}
+
+} // namespace spawnsan

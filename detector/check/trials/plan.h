@@ -1,0 +1,67 @@
+// What a trial does about a doubt. Copies of the process differ in where their heap blocks lie, so a plan
+// goes by strands and steps, and never by addresses.
+#pragma once
+
+#include "runtime/abi/events.h"
+
+#include <array>
+#include <compare>
+#include <vector>
+
+namespace spawnsan {
+
+/// The strand that would have to move, or be held, to part one access from the other.
+struct Side {
+  StrandId id = 0;
+  Mobility mobility = Mobility::Pinned;
+  Dealing dealing{};
+
+  [[nodiscard]] bool canMove() const { return mobility >= Mobility::Piece; }
+
+  friend auto operator<=>(const Side &, const Side &) = default;
+};
+
+/// After this many of a strand's steps.
+struct Point {
+  StrandId strand = 0;
+  std::uint32_t steps = 0;
+
+  friend auto operator<=>(const Point &, const Point &) = default;
+};
+
+/// Where the two accesses of a doubt were made.
+struct Whereabouts {
+  static constexpr std::size_t kMostTakes = 3;
+
+  Side firstSide;
+  Side secondSide;
+  Point first;
+  Point second;
+  /// Where the first took the locks, or what may be locks, that it had at its access. Zero for none.
+  std::array<Point, kMostTakes> takes{};
+  bool isOnOneWorker = false;
+};
+
+struct Plan {
+  enum class Moved : std::uint8_t { Nothing, First, Second };
+  enum class Held : std::uint8_t {
+    Nothing,
+    AfterAccess, ///< At the first step after `hold` that could hand anything over.
+    BeforeTake,  ///< At `hold`, until the second has made its access. That is then held in turn.
+  };
+
+  Side firstSide;
+  Side secondSide;
+  Moved moved = Moved::Nothing;
+  Held held = Held::Nothing;
+  Point hold{};
+  Point second{};
+  bool isOnOneWorker = false; ///< In the checked run.
+
+  friend auto operator<=>(const Plan &, const Plan &) = default;
+};
+
+/// None if no schedule can part the two. `dependsOnWorker` and `isHandedOver` are the grounds for the doubt.
+std::vector<Plan> plansFor(const Whereabouts &where, bool dependsOnWorker, bool isHandedOver);
+
+} // namespace spawnsan

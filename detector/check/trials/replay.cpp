@@ -1,0 +1,52 @@
+#include "detector/check/trials/replay.h"
+
+#include "detector/check/checker.h"
+#include "runtime/strands/polling.h"
+
+namespace spawnsan {
+
+using strands::detour;
+
+Replay::Replay(Checker &checker, Snapshot &snapshot, const Order &order)
+    : checker_(checker), snapshot_(snapshot), order_(order),
+      sought_(order.sought.begin(), order.sought.begin() + order.soughtCount) {
+  detour.isCopy = true;
+  checker.reporter->leaveJournal();
+  checker.doubts.reopenUnsettled();
+  checker.detector.skipAccesses(true);
+  // A team's static loops are dealt alike from the start of its region.
+  if (order.plan)
+    attempt_.emplace(*order.plan, order.mostSteps, [this](bool isAtBound) {
+      snapshot_.leave(isAtBound ? Outcome::ReachedBound : Outcome::Finished);
+    });
+}
+
+void Replay::beginPhase() {
+  if (checker_.strands.phase() != order_.phase) return;
+  checker_.detector.skipAccesses(false);
+  checker_.spawns.divertAll();
+  if (attempt_) {
+    detour.mostPolls = order_.mostPolls;
+    detour.observer = &*attempt_;
+    return;
+  }
+  if (order_.keepsEveryReader) checker_.log->watchEverything();
+  detour.observer = &locator_.emplace(checker_.detector, [this] {
+    if (sought_.empty()) snapshot_.leave(Outcome::Finished);
+  });
+}
+
+void Replay::endPhase(bool isExit) {
+  if (!isExit && checker_.strands.phase() != order_.phase) return;
+  const bool hasFinished = attempt_ ? attempt_->hasMetPlan() : sought_.empty();
+  snapshot_.leave(hasFinished ? Outcome::Finished : Outcome::WentAstray);
+}
+
+void Replay::raise(const Doubt &doubt, const Conflict &conflict) {
+  if (!locator_) return;
+  sought_.erase(doubt.key);
+  send({Message::Kind::Doubt, doubt.key, locator_->find(conflict.first, doubt.key.grounds.isOnOneWorker),
+        doubt.finding});
+}
+
+} // namespace spawnsan

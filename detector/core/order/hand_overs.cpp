@@ -1,0 +1,145 @@
+#include "detector/core/order/hand_overs.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace spawnsan {
+namespace {
+
+void join(HandOvers::Clock &into, const HandOvers::Clock &from) {
+  if (into.size() < from.size()) into.resize(from.size());
+  for (std::size_t worker = 0; worker < from.size(); ++worker)
+    into[worker] = std::max(into[worker], from[worker]);
+}
+
+} // namespace
+
+void HandOvers::reset() {
+  turns_.erase(turns_.begin(), turns_.end() - 1);
+  turns_.front().begin = kFirstRecord;
+  if (!std::exchange(isInUse_, false)) return;
+  for (Worker &each : workers_)
+    for (Clock *clock : {&each.known, &each.atFence, &each.seen}) clock->clear();
+  if (anyMade()) objects_ = decltype(objects_)();
+  forgotten_.clear();
+  horizon_ = 0;
+}
+
+void HandOvers::runOn(unsigned worker) {
+  if (worker >= workers_.size()) workers_.resize(worker + 1);
+  if (turns_.back().begin == now())
+    turns_.back().worker = worker;
+  else
+    turns_.push_back({now(), worker});
+}
+
+unsigned HandOvers::workerOf(Handle access) const {
+  if (recordOf(access) >= turns_.back().begin) return worker();
+  return std::prev(std::ranges::upper_bound(turns_, recordOf(access), {}, &Turn::begin))->worker;
+}
+
+bool HandOvers::leadFrom(Handle access) const {
+  if (recordOf(access) >= horizon_) return false;
+  const Clock &known = workers_[worker()].known;
+  const unsigned from = workerOf(access);
+  return from < known.size() && recordOf(access) < known[from];
+}
+
+void HandOvers::addPresent(Clock &clock) const {
+  join(clock, workers_[worker()].known);
+  if (clock.size() <= worker()) clock.resize(worker() + 1);
+  clock[worker()] = now();
+}
+
+void HandOvers::take(const Clock &released) {
+  if (released.empty()) return;
+  join(running().known, released);
+  horizon_ = std::max(horizon_, std::ranges::max(released));
+}
+
+void HandOvers::release(std::uintptr_t object, Sequence sequence) {
+  isInUse_ = true;
+  Clock &clock = objects_[object];
+  if (sequence == Sequence::New) clock.clear();
+  addPresent(clock);
+}
+
+void HandOvers::acquire(std::uintptr_t object) {
+  if (const auto found = objects_.find(object); found != objects_.end()) take(found->second);
+  take(forgotten_);
+}
+
+void HandOvers::writeRelaxed(std::uintptr_t object, Sequence sequence) {
+  if (sequence == Sequence::New && anyMade())
+    if (const auto found = objects_.find(object); found != objects_.end()) found->second.clear();
+  if (!running().atFence.empty()) join(objects_[object], running().atFence);
+}
+
+void HandOvers::readRelaxed(std::uintptr_t object) {
+  if (!anyMade()) return;
+  if (const auto found = objects_.find(object); found != objects_.end()) join(running().seen, found->second);
+  join(running().seen, forgotten_);
+}
+
+void HandOvers::releaseByFence() {
+  isInUse_ = true;
+  addPresent(running().atFence);
+}
+
+void HandOvers::acquireByFence() { take(running().seen); }
+
+void HandOvers::stamp(Stamp &stamp) const {
+  addPresent(stamp.clock);
+  stamp.worker = stamp.worker == Stamp::kNone || stamp.worker == worker() ? worker() : Stamp::kSeveral;
+}
+
+void HandOvers::merge(Stamp &into, const Stamp &from) {
+  join(into.clock, from.clock);
+  if (from.worker != Stamp::kNone)
+    into.worker = into.worker == Stamp::kNone || into.worker == from.worker ? from.worker : Stamp::kSeveral;
+}
+
+void HandOvers::learn(const Stamp &stamp) {
+  if (stamp.worker == Stamp::kNone || stamp.worker == worker()) return;
+  isInUse_ = true;
+  join(running().known, stamp.clock);
+}
+
+void HandOvers::passOnTo(unsigned worker) {
+  if (worker == this->worker()) return;
+  isInUse_ = true;
+  if (worker >= workers_.size()) workers_.resize(worker + 1);
+  addPresent(workers_[worker].known);
+}
+
+/// Each time that a clock holds keeps the records on its two sides apart, so their number must be bounded.
+void HandOvers::beforeCollection() {
+  constexpr std::size_t kMostObjects = std::size_t{1} << 19;
+  if (objects_.size() <= kMostObjects) return;
+  for (const auto &[object, clock] : objects_) join(forgotten_, clock);
+  objects_.erase(std::next(objects_.begin()), objects_.end());
+}
+
+void HandOvers::forEachBoundary(Clock &clock, const std::function<void(RecordId &)> &visit) {
+  for (RecordId &time : clock)
+    if (time != 0) visit(time);
+}
+
+void HandOvers::forEachBoundary(const std::function<void(RecordId &)> &visit) {
+  for (Turn &turn : turns_) visit(turn.begin);
+  for (Worker &each : workers_)
+    for (Clock *clock : {&each.known, &each.atFence, &each.seen}) forEachBoundary(*clock, visit);
+  for (auto &[object, clock] : objects_) forEachBoundary(clock, visit);
+  forEachBoundary(forgotten_, visit);
+  if (horizon_ != 0) visit(horizon_);
+}
+
+/// Drops the turns that have no records left.
+void HandOvers::afterCollection() {
+  for (const Turn &turn : std::exchange(turns_, {})) {
+    if (!turns_.empty() && turns_.back().begin == turn.begin) turns_.pop_back();
+    if (turns_.empty() || turns_.back().worker != turn.worker) turns_.push_back(turn);
+  }
+}
+
+} // namespace spawnsan

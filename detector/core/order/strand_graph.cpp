@@ -1,0 +1,235 @@
+#include "detector/core/order/strand_graph.h"
+
+#include <cassert>
+#include <cstring>
+
+namespace spawnsan {
+
+Relation StrandGraph::relate(Handle earlier) {
+  const RecordId record = recordOf(earlier);
+  Node *follower = running_->follower;
+  if (!follower && !keepsEveryReader()) return Relation::Parallel;
+  const Bag *bag = timeline_.bagOf(record);
+  if (!bag) return Relation::Parallel; // It is in one of the SP-bags.
+  if (follower) {
+    if (std::exchange(searched_, follower) != follower) {
+      bags_.beginSearch();
+      for (const Node *node = follower; node; node = node->parent ? node->parent->follower : nullptr)
+        for (Bag *followed : node->followed) bags_.reach(*followed);
+    }
+    if (bags_.isReached(*bag)) {
+      state_.parallel[record] = 0;
+      follower->cleared.push_back(record);
+      return Relation::Serial;
+    }
+  }
+  return bag->isJoinedLast && !isInterleaved_ ? Relation::Parallel : Relation::ParallelForNow;
+}
+
+void StrandGraph::activate(RecordId first) {
+  if (!std::exchange(isActive_, true)) root_.first = root_.firstLoose = root_.firstClear = first;
+}
+
+void StrandGraph::fill(RecordId begin, RecordId end, std::uint8_t isParallel) {
+  if (end - begin == 1)
+    state_.parallel[begin] = isParallel;
+  else
+    std::memset(&state_.parallel[begin], isParallel, end - begin);
+}
+
+void StrandGraph::fork(Node &child, RecordId first, bool mayBeOvertaken) {
+  assert(isActive_ && child.followed.empty() && child.cleared.empty());
+  child.parent = running_;
+  child.follower = running_->follower;
+  child.first = child.firstLoose = child.firstClear = first;
+  child.mayBeOvertaken = mayBeOvertaken || running_->mayBeOvertaken;
+  running_ = &child;
+  ++others_;
+}
+
+/// Returns a bag of the token's that can take more.
+Bag &StrandGraph::open(Contents &token, bool isJoinedLast) {
+  if (token && token->links == 1) {
+    bags_.reopen(*token);
+    return *token;
+  }
+  Bag &bag = bags_.make();
+  bag.isJoinedLast = isJoinedLast;
+  if (token) bag.predecessors.push_back(token);
+  return *(token = &bag);
+}
+
+/// With the node's links.
+void StrandGraph::moveLooseTo(Node &node, Bag &bag) {
+  timeline_.rearrange(node.firstLoose, now(), [&](Bag *from, RecordId begin, RecordId /*end*/) {
+    if (from) return from;
+    bag.first = std::min(bag.first, begin);
+    return &bag;
+  });
+  node.firstLoose = now();
+  if (node.followed.empty()) return;
+  bag.predecessors.insert(bag.predecessors.end(), node.followed.begin(), node.followed.end());
+  node.followed.clear();
+  searched_ = nullptr;
+}
+
+/// Makes all that the node alone follows count as parallel.
+void StrandGraph::hide(Node &node) {
+  fill(node.firstClear, now(), 1);
+  node.firstClear = now();
+  for (const RecordId record : node.cleared) state_.parallel[record] = 1;
+  node.cleared.clear();
+}
+
+void StrandGraph::next(Contents &group, bool isJoinedLast) {
+  Node &node = *running_;
+  assert(&node != &root_);
+  Bag *inherited = nullptr;
+  // The sibling follows what this one's parent had done, though that may be suspended.
+  if (!node.parent) inherited = BagGraph::link(*node.origin);
+  moveLooseTo(node, open(group, isJoinedLast));
+  hide(node);
+  node.first = now();
+  node.follower = node.parent ? node.parent->follower : nullptr;
+  if (inherited) follow(node, inherited);
+}
+
+void StrandGraph::end(Contents &group, bool isJoinedLast, Node *parent) {
+  Node &node = *running_;
+  assert(&node != &root_ && (!node.parent || node.parent == parent));
+  moveLooseTo(node, open(group, isJoinedLast));
+  hide(node);
+  --others_;
+  running_ = parent;
+  if (node.parent) return;
+  drop(node.origin);
+  if (parent) parent->firstLoose = parent->firstClear = now();
+}
+
+void StrandGraph::follow(Node &node, Bag *link) {
+  node.followed.push_back(link);
+  node.follower = &node;
+  searched_ = nullptr;
+}
+
+void StrandGraph::join(Contents &group) {
+  Node &node = *running_;
+  if (group) follow(node, std::exchange(group, nullptr));
+  // A strand that took back its older records at each join would pass over them again at each switch.
+  bags_.absorb(node.followed, others_ == 0 ? node.first : node.firstLoose, absorbed_);
+  RecordId first = now();
+  for (const Bag *bag : absorbed_) first = std::min(first, bag->first);
+  timeline_.rearrange(first, now(), [&](Bag *bag, RecordId begin, RecordId end) -> Bag * {
+    if (!bag || !bag->isAbsorbed) return bag;
+    fill(begin, end, 0);
+    return nullptr;
+  });
+  for (; !absorbed_.empty(); absorbed_.pop_back()) bags_.free(*absorbed_.back());
+  node.firstLoose = std::min(node.firstLoose, first);
+  node.firstClear = std::min(node.firstClear, first);
+  searched_ = nullptr;
+  if (!node.followed.empty()) return;
+  node.follower = node.parent ? node.parent->follower : nullptr;
+  if (others_ != 0 || !bags_.isEmpty()) return;
+  assert(timeline_.isEmpty());
+  node.cleared.clear();
+  bags_.forgetChains();
+  isActive_ = isInterleaved_ = false;
+}
+
+void StrandGraph::pour(Contents &from, Contents &into, bool isJoinedLast) {
+  if (!from) return;
+  Bag &source = *std::exchange(from, nullptr);
+  Bag &target = open(into, isJoinedLast);
+  if (source.links != 1) return target.predecessors.push_back(&source);
+  target.first = std::min(target.first, source.first);
+  timeline_.rearrange(std::min(source.first, now()), now(),
+                      [&](Bag *bag, RecordId, RecordId) { return bag == &source ? &target : bag; });
+  target.predecessors.insert(target.predecessors.end(), source.predecessors.begin(),
+                             source.predecessors.end());
+  source.predecessors.clear();
+  source.links = 0;
+  bags_.free(source);
+}
+
+/// Returns a bag that stands for all that the node has done and followed. It is the node's only link.
+Bag &StrandGraph::seal(Node &node) {
+  Contents own = nullptr;
+  if (!node.followed.empty() && node.followed.front()->links == 1) {
+    own = node.followed.front();
+    node.followed.erase(node.followed.begin());
+  }
+  Bag &bag = open(own, false);
+  bag.isJoinedLast = false;
+  moveLooseTo(node, bag);
+  bags_.addToChain(bag);
+  follow(node, &bag);
+  return bag;
+}
+
+void StrandGraph::release(Contents &token) {
+  Bag &sealed = seal(*running_);
+  if (token && std::ranges::find(sealed.predecessors, token) != sealed.predecessors.end()) drop(token);
+  if (token)
+    open(token, false).predecessors.push_back(BagGraph::link(sealed));
+  else
+    token = BagGraph::link(sealed);
+}
+
+void StrandGraph::acquire(Contents token) {
+  if (token) follow(*running_, BagGraph::link(*token));
+}
+
+void StrandGraph::drop(Contents &token) {
+  if (token) bags_.unlink(*std::exchange(token, nullptr));
+}
+
+void StrandGraph::resume(Node &node) {
+  Node *child = nullptr;
+  for (Node *left = running_; left; child = std::exchange(left, std::exchange(left->parent, nullptr))) {
+    Bag &sealed = seal(*left);
+    hide(*left);
+    if (!child) continue;
+    child->origin = BagGraph::link(sealed);
+    follow(*child, BagGraph::link(sealed));
+  }
+  assert(!node.parent);
+  running_ = &node;
+  node.firstLoose = node.firstClear = now();
+  isInterleaved_ = true;
+}
+
+void StrandGraph::adoptParallel(RecordId begin, RecordId end, Contents &group) {
+  // Nothing in an SP-bag is in a bag of the graph's, so the timeline only grows.
+  const std::uint8_t *const bytes = state_.parallel.data();
+  for (const std::uint8_t *at = bytes + begin; (at = std::find(at, bytes + end, 1)) != bytes + end;) {
+    const auto first = static_cast<RecordId>(at - bytes);
+    at = std::find(at, bytes + end, 0);
+    Bag &bag = open(group, false);
+    bag.first = std::min(bag.first, first);
+    timeline_.rearrange(first, at - bytes, [&](Bag *, RecordId, RecordId) { return &bag; });
+  }
+}
+
+void StrandGraph::forgetCleared(Node &node) {
+  for (const RecordId record : node.cleared)
+    if (timeline_.bagOf(record)) state_.parallel[record] = 1;
+  node.cleared.clear();
+}
+
+void StrandGraph::forEachBoundary(Node &node, const std::function<void(RecordId &)> &visit) {
+  visit(node.first);
+  visit(node.firstLoose);
+  visit(node.firstClear);
+}
+
+void StrandGraph::forEachBoundary(const std::function<void(RecordId &)> &visit) {
+  if (!isActive_) return;
+  forEachBoundary(root_, visit);
+  timeline_.forEachBoundary(visit);
+  bags_.forEachBag([&](Bag &bag) {
+    if (bag.first != Bag::kNoRecords) visit(bag.first);
+  });
+}
+
+} // namespace spawnsan

@@ -1,0 +1,190 @@
+#include "runtime/openmp/running_tasks.h"
+
+#include "runtime/abi/openmp.h"
+#include "runtime/strands/side_fiber.h"
+
+#include <algorithm>
+
+namespace spawnsan::openmp {
+
+using strands::detour;
+
+namespace {
+
+/// A fiber costs a stack, and recursive tasks would need one for each level.
+constexpr unsigned kMostFiberDepth = 3;
+
+Task &makeTask(TaskBlock &block, Member &runner) {
+  Task &creator = currentTask();
+  Task &task = block.task.emplace(runner, &creator, creator.settings);
+  task.isFinal = creator.isFinal || block.has(TaskDescriptor::kFinal);
+  task.reductions = creator.reductions;
+  task.fiberDepth = creator.fiberDepth;
+  task.ownScope.beginIn(*creator.scope);
+  creator.hasMadeTasks = true;
+  return task;
+}
+
+void runBody(TaskBlock &block) {
+  block.hasAnotherPart = true;
+  runRemainingParts(block);
+}
+
+/// A deferred task, as its creator leaves it.
+struct Launch {
+  TaskBlock &block;
+  StrandId loop;
+  Chunk iterations;
+  DependenceTable::Placement placement{};
+  ForkTraits traits{};
+
+  void place(Scope &scope, std::span<const Dependence> dependences);
+  [[nodiscard]] bool isReady() const;
+  void execute() const;
+  void runIterations() const;
+};
+
+void Launch::place(Scope &scope, std::span<const Dependence> dependences) {
+  std::shared_ptr<Dependents> &dependents = scope.dependents();
+  if (!dependents) dependents = std::make_shared<Dependents>();
+  placement = dependents->table.add(dependences);
+  for (const char *mutex : placement.newMutexes) host::beginObject({mutex, 1});
+  block.completion->dependents = dependents;
+  block.completion->number = dependents->siblings.size();
+  dependents->siblings.emplace_back();
+}
+
+bool Launch::isReady() const {
+  const auto isComplete = [&](SiblingNumber number) {
+    return block.completion->dependents->siblings[number].isComplete;
+  };
+  return std::ranges::all_of(placement.predecessors, isComplete) &&
+         std::ranges::none_of(placement.mutexes, [](const char *mutex) { return *mutex != 0; });
+}
+
+/// Any two of them could have been in different tasks.
+void Launch::runIterations() const {
+  Token ended;
+  Share share;
+  share.begin(
+      *block.task,
+      {.construct = loop, .dealing = {}, .mobility = Mobility::Task, .group = &ended, .isJoinedAlone = true});
+  share.beginPieces(iterations.first, iterations.count);
+  block.descriptor()->routine(0, block.descriptor());
+  share.end();
+  strands::join(ended);
+  runRemainingParts(block);
+}
+
+void Launch::execute() const {
+  Task &task = *block.task;
+  Completion &completion = *block.completion;
+  setRunningTask(&task);
+  strands::fork(task.strand, traits);
+  if (completion.dependents) completion.dependents->await(placement.predecessors);
+  if (!placement.mutexes.empty())
+    strands::waitUntil({.key = completion.dependents.get(), .what = "a mutexinoutset task"},
+                       [&] { return isReady(); });
+  for (char *mutex : placement.mutexes) {
+    *mutex = 1;
+    host::locked(mutex, strands::LockKind::Named);
+  }
+
+  iterations.count > 1 ? runIterations() : runBody(block);
+
+  for (char *mutex : placement.mutexes) {
+    host::unlocked(mutex, strands::LockKind::Named, /*isTiedToThread=*/false);
+    *mutex = 0;
+    strands::wake(completion.dependents.get());
+  }
+  if (task.hasMadeTasks) host::endObject(block.data());
+  task.ownScope.end();
+  completion.endBody(task.strand);
+  if (completion.isComplete() && &completion != &block.ownCompletion) delete &completion;
+  block.discard();
+}
+
+/// A member takes a task from another only at a barrier.
+Member &awaitIdleNeighbour(Member &member) {
+  Member &neighbour = member.team.neighbourOf(member.number);
+  strands::waitUntil({.key = &neighbour, .what = "a neighbour", .patience = strands::Patience::Brief},
+                     [&] { return neighbour.state != Member::State::Running; });
+  return neighbour;
+}
+
+void defer(TaskBlock &block, const TaskTerms &terms) {
+  Task &creator = currentTask();
+  strands::joinEarlierItems();
+  const StrandId id =
+      terms.iterations.count == 1 ? terms.loop + terms.iterations.first : strands::takeChildId();
+  const bool isMoved = id == detour.moved;
+  Task &task = makeTask(block, isMoved ? awaitIdleNeighbour(creator.member) : creator.member);
+  task.strand.id = id;
+  task.strand.mobility = Mobility::Task;
+  task.strand.frames = nullptr;
+
+  Launch launch{block, terms.loop, terms.iterations};
+  if (!terms.dependences.empty()) launch.place(*creator.scope, terms.dependences);
+  // A later loop may follow the member's earlier pieces, and not this task.
+  const bool isBesideLane =
+      !creator.share && &creator == &creator.member.task && !creator.member.lanes.empty();
+  launch.traits = {.mayBeOvertaken =
+                       creator.scope->addChild(*block.completion, block.has(kAwaitedFlag)) || isBesideLane,
+                   .migrates = true,
+                   .isCounted = terms.iterations.count <= 1,
+                   .construct = terms.construct ? terms.construct : strands::events().construct()};
+  if (block.completion != &block.ownCompletion) block.completion->outliveCreator();
+
+  const Loan loan = block.has(kSharesLocksFlag) ? Loan::AllLocks : Loan::TeamLocks;
+  if (isMoved || id == detour.held || !launch.isReady() ||
+      (block.has(kMayWaitFlag) && creator.fiberDepth < kMostFiberDepth)) {
+    ++task.fiberDepth;
+    strands::Worker &worker = isMoved ? *task.member.worker : *strands::currentFiber().worker;
+    const auto body = [](void *copied) { Launch(std::move(*static_cast<Launch *>(copied))).execute(); };
+    if (strands::runAside(worker, environment().stackSize, loan, body, &launch)) return;
+    task.strand.parent = nullptr;
+    block.completion->outliveCreator();
+  } else {
+    strands::events().setLocksAside(loan);
+    launch.execute();
+    strands::events().takeLocksBack();
+    setRunningTask(&creator);
+    strands::goOn();
+  }
+}
+
+} // namespace
+
+void run(TaskBlock &block, const TaskTerms &terms) {
+  if (terms.mayDefer && canDefer(currentTask())) return defer(block, terms);
+  if (!currentTask().creator)
+    host::note("an OpenMP task ran in series, since it was made outside every parallel region");
+  beginUndeferred(block);
+  runBody(block);
+  endUndeferred(block);
+}
+
+void beginUndeferred(TaskBlock &block) {
+  if (block.completion != &block.ownCompletion)
+    host::cannotRun("an undeferred OpenMP task with a detach clause");
+  setRunningTask(&makeTask(block, currentMember()));
+}
+
+void endUndeferred(TaskBlock &block) {
+  Task &task = *block.task;
+  if (task.hasMadeTasks) host::endObject(block.data());
+  task.ownScope.end();
+  setRunningTask(task.creator);
+  block.discard();
+}
+
+void destroyPrivates(TaskBlock &block) {
+  if (block.has(TaskDescriptor::kHasDestructors)) block.descriptor()->destructors(0, block.descriptor());
+}
+
+void runRemainingParts(TaskBlock &block) {
+  while (std::exchange(block.hasAnotherPart, false)) block.descriptor()->routine(0, block.descriptor());
+  destroyPrivates(block);
+}
+
+} // namespace spawnsan::openmp

@@ -1,0 +1,31 @@
+// Runs explicit tasks. One starts as soon as it is made, and its creator goes on when it has ended. But one
+// that may have to wait gets a fiber of its own, so that its creator can go on first if nothing else can.
+#pragma once
+
+#include "runtime/openmp/task_block.h"
+
+namespace spawnsan::openmp {
+
+/// A team of one runs each task where it is made, as libomp does.
+inline bool canDefer(const Task &creator) { return !creator.isFinal && creator.member.team.isParallel(); }
+
+struct TaskTerms {
+  bool mayDefer = true;
+  std::span<const Dependence> dependences{};
+  // For a part of a taskloop:
+  StrandId loop = 0;
+  Chunk iterations{};
+  void *construct = nullptr;
+};
+
+void run(TaskBlock &block, const TaskTerms &terms);
+
+/// Around a task that its creator calls by itself.
+void beginUndeferred(TaskBlock &block);
+void endUndeferred(TaskBlock &block);
+
+/// Also destroys its private variables.
+void runRemainingParts(TaskBlock &block);
+void destroyPrivates(TaskBlock &block);
+
+} // namespace spawnsan::openmp

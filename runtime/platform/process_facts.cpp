@@ -1,0 +1,76 @@
+#include "runtime/platform/process_facts.h"
+
+#include "runtime/platform/context.h"
+
+#include <array>
+#include <fcntl.h>
+#include <pthread.h>
+#include <sstream>
+#include <string>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+namespace spawnsan::platform {
+namespace {
+
+constinit std::size_t ownReads = 0;
+
+/// Not through the C library, whose streams and errno are the program's.
+std::istringstream contentsOf(const char *path) {
+  std::string text;
+  const long file = directCall(SYS_open, reinterpret_cast<long>(path), O_RDONLY | O_CLOEXEC);
+  std::array<char, 4096> part{};
+  for (long size = file >= 0 ? 1 : 0; size > 0; ++ownReads) {
+    size = directCall(SYS_read, file, reinterpret_cast<long>(part.data()), part.size());
+    text.append(part.data(), std::max(size, 0L));
+  }
+  directCall(SYS_close, file);
+  return std::istringstream(text);
+}
+
+std::size_t numberAfter(std::string_view heading, const char *path) {
+  std::istringstream words = contentsOf(path);
+  std::size_t number = 0;
+  for (std::string word; words >> word;)
+    if (word == heading) words >> number;
+  return number;
+}
+
+} // namespace
+
+std::size_t threadCount() { return numberAfter("Threads:", "/proc/self/status"); }
+
+std::size_t readCount() {
+  const std::size_t own = ownReads;
+  return numberAfter("syscr:", "/proc/self/io") - own;
+}
+
+MemoryUse memoryUse() {
+  MemoryUse pages{};
+  contentsOf("/proc/self/statm") >> pages.reserved >> pages.resident;
+  return {pages.reserved * getpagesize(), pages.resident * getpagesize()};
+}
+
+std::vector<std::span<char>> sharedMappings() {
+  std::vector<std::span<char>> mappings;
+  std::istringstream lines = contentsOf("/proc/self/maps");
+  std::uintptr_t begin = 0;
+  std::uintptr_t end = 0;
+  char dash = 0;
+  for (std::string rights, rest; getline(lines >> std::hex >> begin >> dash >> end >> rights, rest);)
+    if (rights[1] == 'w' && rights[3] == 's')
+      mappings.emplace_back(reinterpret_cast<char *>(begin), end - begin);
+  return mappings;
+}
+
+std::span<char> threadStack() {
+  void *start = nullptr;
+  std::size_t size = 0;
+  if (pthread_attr_t attributes; pthread_getattr_np(pthread_self(), &attributes) == 0) {
+    pthread_attr_getstack(&attributes, &start, &size);
+    pthread_attr_destroy(&attributes);
+  }
+  return {static_cast<char *>(start), size};
+}
+
+} // namespace spawnsan::platform

@@ -1,0 +1,28 @@
+// What Linux says of this process.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace spawnsan::platform {
+
+/// Zero if /proc cannot be read, as are the sizes.
+std::size_t threadCount();
+
+struct MemoryUse {
+  std::size_t reserved;
+  std::size_t resident;
+};
+MemoryUse memoryUse();
+
+/// How often the process has called read() and its kin, other than for these functions.
+std::size_t readCount();
+
+/// Those that another process, or a file, could see a write to.
+std::vector<std::span<char>> sharedMappings();
+
+/// The addresses that the running thread's stack can have.
+std::span<char> threadStack();
+
+} // namespace spawnsan::platform

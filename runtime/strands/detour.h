@@ -1,0 +1,50 @@
+// How a trial departs from the schedule of the checked run. Each front end does its part.
+#pragma once
+
+#include "runtime/abi/events.h"
+
+#include <chrono>
+
+namespace spawnsan::strands {
+
+/// A moment at which a trial can hold a strand.
+enum class Step : std::uint8_t {
+  Fork,
+  Relaxed, ///< An atomic write that hands nothing over.
+  Take,    ///< Of a lock or a permit.
+  Update,  ///< An atomic one, which may do either of these.
+  Give,
+};
+
+/// Follows a copy of the process. Any of these may hold the running strand, or end the process.
+class Observer {
+public:
+  virtual ~Observer() = default;
+
+  virtual void began(Strand &strand) = 0;
+  virtual void reaches(Strand &strand, Step step, const volatile void *object) = 0;
+  virtual void ends(Strand &strand) = 0;
+  /// The running strand has changed in some other way.
+  virtual void runs(Strand &strand) = 0;
+  virtual void polled() = 0;
+  /// The program has been compiled on the understanding that it cannot get here by this detour.
+  virtual void mustStop() = 0;
+};
+
+struct Detour {
+  bool isCopy = false;
+  Observer *observer = nullptr;
+
+  StrandId moved = 0; ///< Runs on another worker.
+  Dealing dealing{};  ///< Of that strand.
+  StrandId held = 0;  ///< Its parent must be able to go on without it.
+  bool movesContinuation = false;
+  bool isHolding = false;
+
+  std::uint64_t mostPolls = UINT64_MAX; ///< A strand that polls for longer is taken to be waiting.
+  std::chrono::nanoseconds skippedTime{};
+};
+
+extern constinit Detour detour;
+
+} // namespace spawnsan::strands

@@ -1,0 +1,117 @@
+#include "runtime/strands/polling.h"
+
+#include "runtime/abi/strands.h"
+#include "runtime/strands/strands.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+namespace spawnsan::strands {
+
+constinit PollCounts pollCounts;
+
+namespace {
+
+/// Giving way slows all checks until the next barrier, so a site is slow to do it for the first time.
+constexpr std::uint64_t kFirstPatience = 1 << 16;
+constexpr std::uint64_t kLaterPatience = 64;
+
+struct LastSeen {
+  const volatile void *object = nullptr;
+  std::uint64_t value = 0;
+  std::uint64_t repeats = 0;
+  std::uint64_t epoch = 0;
+  bool hasWaited = false;
+};
+
+constinit std::array<LastSeen, 251> seenBySite;
+constinit std::uint64_t epoch = 1;
+
+void countFruitless(Fiber &fiber, std::uint64_t repeats) {
+  fiber.fruitless = std::max(fiber.fruitless + 1, repeats);
+  pollCounts.longestFruitless = std::max(pollCounts.longestFruitless, fiber.fruitless);
+  ++pollCounts.total;
+  if (detour.observer) detour.observer->polled();
+}
+
+[[gnu::noinline]] void giveWayAndGoOn(const volatile void *polled) {
+  // Puts the registers that the program keeps across a call on the stack.
+  __builtin_unwind_init();
+  runningFiber->pollingFrame = static_cast<const char *>(__builtin_alloca(1));
+  giveWay(polled);
+  goOn();
+}
+
+} // namespace
+
+bool isScheduled() { return host::isFollowed() && (hasCompany() || host::isInParallelCode()); }
+
+bool poll(const volatile void *object, std::uint64_t value) {
+  Fiber &fiber = currentFiber();
+  LastSeen &seen = seenBySite[host::site() % seenBySite.size()];
+  const bool isSameObject = seen.epoch == epoch && seen.object == object;
+  const bool isRepeat = isSameObject && seen.value == value;
+  seen = {object, value, isRepeat ? seen.repeats + 1 : 0, epoch, seen.hasWaited};
+  if (isSameObject && !isRepeat) {
+    fiber.fruitless = 0;
+    fiber.isSpinning = false;
+  }
+  // A loop may count its attempts as it waits, or look at several flags in turn.
+  countFruitless(fiber, seen.repeats);
+  // The longer it goes on, the likelier that it is work.
+  const std::uint64_t patience =
+      seen.hasWaited ? std::clamp(std::bit_floor(fiber.fruitless), kLaterPatience, kFirstPatience)
+                     : kFirstPatience;
+  if (fiber.fruitless % patience == 0) {
+    seen.hasWaited = true;
+    giveWayAndGoOn(object);
+  }
+  return !isRepeat;
+}
+
+void pause() {
+  countFruitless(currentFiber(), 0);
+  giveWayAndGoOn(nullptr);
+}
+
+void sleepFor(Time duration) {
+  countFruitless(currentFiber(), 0);
+  waitUntil({.key = nullptr, .what = "time to pass", .deadline = now() + duration}, [] { return false; });
+}
+
+void noteProgress() {
+  ++epoch;
+  Fiber &fiber = currentFiber();
+  fiber.fruitless = 0;
+  fiber.isSpinning = false;
+}
+
+void draw() {
+  if (!runningStrand->itemsEndIn) return;
+  // The program may be in a spawn that took a fast path.
+  events();
+  Strand &strand = *runningStrand;
+  if (!strand.itemsEndIn) return;
+  currentFiber().worker->markDistinct();
+  const std::uint64_t site = std::uint64_t{1} << host::site() % 61;
+  if ((strand.drawnSites & site) != 0) {
+    strand.drawnSites = 0;
+    strand.mobility = Mobility::Item;
+    next(strand, *strand.itemsEndIn);
+  }
+  strand.drawnSites |= site;
+}
+
+void approach(const volatile void *lock) {
+  poll(lock, 0);
+  draw();
+  reach(Step::Take, lock);
+}
+
+} // namespace spawnsan::strands
+
+void __spawnsan_poll() noexcept {
+  if (spawnsan::strands::hasCompany() && spawnsan::strands::isScheduled())
+    spawnsan::strands::poll(nullptr, 0);
+}

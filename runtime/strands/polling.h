@@ -1,0 +1,36 @@
+// What comes before each atomic operation, and each attempt on a lock or a permit. A strand that keeps seeing
+// the same value there may be waiting, so it gives way. No pattern in its code is needed.
+#pragma once
+
+#include "runtime/strands/detour.h"
+#include "runtime/strands/fiber.h"
+
+namespace spawnsan::strands {
+
+/// Whether the running thread is scheduled here, and in parallel code. Otherwise it waits as any thread does.
+bool isScheduled();
+
+/// The running strand is about to see `value` at `object`. Returns whether that is news at this site.
+bool poll(const volatile void *object, std::uint64_t value);
+/// The program says that it is waiting, as by `sched_yield`.
+void pause();
+void sleepFor(Time duration);
+
+/// The running fiber has begun or ended a strand, and so is not waiting.
+void noteProgress();
+
+/// Before a step that may take something from other workers, such as the next ticket. A worker's own code
+/// that comes round to the same draw again starts another item.
+void draw();
+
+/// All of these, before an attempt on a lock or a permit.
+void approach(const volatile void *lock);
+
+struct PollCounts {
+  std::uint64_t total = 0;
+  std::uint64_t longestFruitless = 0;
+};
+/// The mode may reset them.
+extern constinit PollCounts pollCounts;
+
+} // namespace spawnsan::strands

@@ -1,0 +1,90 @@
+// Clocks, and the ways to let time pass. A strand that sleeps or yields lets the others run.
+#include "runtime/platform/libc.h"
+#include "runtime/strands/polling.h"
+#include "runtime/threads/deadlines.h"
+
+#include <sched.h>
+#include <sys/time.h>
+#include <threads.h>
+#include <unistd.h>
+
+using namespace spawnsan;
+using namespace spawnsan::threads;
+
+namespace {
+
+int readClock(clockid_t clock, timespec *now) {
+  const int status = SPAWNSAN_REAL(clock_gettime)(clock, now);
+  if (status != 0 || strands::detour.skippedTime == strands::Time()) return status;
+  const strands::Time later = durationOf(*now) + strands::detour.skippedTime;
+  *now = {later.count() / std::nano::den, later.count() % std::nano::den};
+  return 0;
+}
+
+/// False if the caller must sleep by itself.
+bool sleeps(strands::Time duration) {
+  if (!strands::isScheduled() || !(strands::hasCompany() || strands::detour.isCopy))
+    return strands::detour.isCopy;
+  strands::sleepFor(duration);
+  return true;
+}
+
+bool isValid(const timespec *time) {
+  return time && time->tv_sec >= 0 && time->tv_nsec >= 0 && time->tv_nsec < std::nano::den;
+}
+
+} // namespace
+
+constinit std::atomic<bool> threads::hasReadClock = false;
+
+Deadline threads::deadlineAt(clockid_t clock, const timespec *time) {
+  if (!time) return std::nullopt;
+  timespec now{};
+  readClock(clock, &now);
+  return strands::now() + durationOf(*time) - durationOf(now);
+}
+
+SPAWNSAN_EXPORT int clock_gettime(clockid_t clock, timespec *now) noexcept {
+  hasReadClock.store(true, std::memory_order_relaxed);
+  return readClock(clock, now);
+}
+
+SPAWNSAN_EXPORT int gettimeofday(timeval *now, void *zone) noexcept {
+  hasReadClock.store(true, std::memory_order_relaxed);
+  return SPAWNSAN_REAL(gettimeofday)(now, zone);
+}
+
+SPAWNSAN_EXPORT time_t time(time_t *copy) noexcept {
+  hasReadClock.store(true, std::memory_order_relaxed);
+  return SPAWNSAN_REAL(time)(copy);
+}
+
+SPAWNSAN_EXPORT int nanosleep(const timespec *duration, timespec *left) {
+  return isValid(duration) && sleeps(durationOf(*duration)) ? 0 : SPAWNSAN_REAL(nanosleep)(duration, left);
+}
+
+SPAWNSAN_EXPORT int clock_nanosleep(clockid_t clock, int flags, const timespec *time, timespec *left) {
+  if (isValid(time) &&
+      sleeps((flags & TIMER_ABSTIME) != 0 ? *deadlineAt(clock, time) - strands::now() : durationOf(*time)))
+    return 0;
+  return SPAWNSAN_REAL(clock_nanosleep)(clock, flags, time, left);
+}
+
+SPAWNSAN_EXPORT int thrd_sleep(const timespec *duration, timespec *left) {
+  return isValid(duration) && sleeps(durationOf(*duration)) ? 0 : SPAWNSAN_REAL(thrd_sleep)(duration, left);
+}
+
+SPAWNSAN_EXPORT int usleep(useconds_t duration) {
+  return sleeps(std::chrono::microseconds(duration)) ? 0 : SPAWNSAN_REAL(usleep)(duration);
+}
+
+SPAWNSAN_EXPORT unsigned sleep(unsigned duration) {
+  return sleeps(std::chrono::seconds(duration)) ? 0 : SPAWNSAN_REAL(sleep)(duration);
+}
+
+SPAWNSAN_EXPORT int sched_yield() noexcept {
+  if (strands::isScheduled()) strands::pause();
+  return SPAWNSAN_REAL(sched_yield)();
+}
+
+SPAWNSAN_EXPORT void thrd_yield() { sched_yield(); }
