@@ -13,7 +13,8 @@ namespace spawnsan {
 
 class Guesses {
 public:
-  explicit Guesses(Detector &detector) : detector_(detector), lock_(detector.newImplicitLock()) {}
+  explicit Guesses(Detector &detector)
+      : detector_(detector), lock_(detector.lockAt(reinterpret_cast<std::uintptr_t>(this)) | kImplicitLock) {}
 
   /// `callee` is null for assembly.
   void access(const void *pointer, PointerUse use, Handle site, const Origin *callee);
