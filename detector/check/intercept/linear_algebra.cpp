@@ -120,7 +120,6 @@ void takeScalar(RoutineCall &call, Role role, Element element) {
                                              : valueAt(as<double>(word), isComplex);
   if (role == Role::Alpha) call.ignoresOperands = value == 0.0;
   if (role == Role::Beta) call.doesNothing |= call.ignoresOperands && value == 1.0;
-  if (role == Role::Step) call.doesNothing |= value == 0.0;
 }
 
 Storage::Storage(RoutineCall &call, Element element, bool isPassed)

@@ -76,8 +76,9 @@ struct Unused {
 /// A real one stays real in a complex routine.
 enum class Element : std::uint8_t { Number, Real, Integer };
 
-/// An operation is `alpha * operands + beta * output`, or `step * operands + output`.
-enum class Role : std::uint8_t { Other, Alpha, Beta, Step };
+/// An operation is `alpha * operands + beta * output`. One without a beta writes its output even if alpha is
+/// zero, since not every implementation returns early.
+enum class Role : std::uint8_t { Other, Alpha, Beta };
 void takeScalar(RoutineCall &call, Role role, Element element);
 
 template <Role kRole, Element kElement> struct ScalarOf {
@@ -86,11 +87,9 @@ template <Role kRole, Element kElement> struct ScalarOf {
 using Scalar = ScalarOf<Role::Other, Element::Number>;
 using Alpha = ScalarOf<Role::Alpha, Element::Number>;
 using Beta = ScalarOf<Role::Beta, Element::Number>;
-using Step = ScalarOf<Role::Step, Element::Number>;
 using RealScalar = ScalarOf<Role::Other, Element::Real>;
 using RealAlpha = ScalarOf<Role::Alpha, Element::Real>;
 using RealBeta = ScalarOf<Role::Beta, Element::Real>;
-using RealStep = ScalarOf<Role::Step, Element::Real>;
 
 struct Storage {
   Storage(RoutineCall &call, Element element, bool isPassed = true);

@@ -23,8 +23,9 @@ static void blas(void) {
   y[6] = 0; // race: y
   x[3] = x[5] = y[5] = y[7] = 0;
   cilk_sync;
-  cilk_spawn cblas_daxpy(3, 0, x, 1, y, 1);
-  x[0] = y[0] = 0;
+  cilk_spawn cblas_daxpy(3, 0, x, 1, y, 1); // race: zero
+  x[0] = 0;
+  y[0] = 0; // race: zero
   cilk_sync;
   cilk_spawn cblas_caxpy(2, &i, u, 1, v, 2); // race: v
   ((float *)v)[5] = 0; // race: v
