@@ -107,6 +107,7 @@ void StrandGraph::end(Contents &group, bool isJoinedLast, Node *parent) {
 }
 
 void StrandGraph::follow(Node &node, Bag *link) {
+  link->isJoinedLast = false; // Others can now come to follow it through this strand.
   node.followed.push_back(link);
   node.follower = &node;
   searched_ = nullptr;
@@ -185,13 +186,19 @@ void StrandGraph::drop(Contents &token) {
 }
 
 void StrandGraph::resume(Node &node) {
-  Node *child = nullptr;
-  for (Node *left = running_; left; child = std::exchange(left, std::exchange(left->parent, nullptr))) {
-    Bag &sealed = seal(*left);
+  // The running strand and its ancestors are suspended. The innermost has the latest loose records.
+  std::vector<Node *> suspended;
+  for (Node *left = running_; left; left = std::exchange(left->parent, nullptr)) {
+    seal(*left);
     hide(*left);
-    if (!child) continue;
-    child->origin = BagGraph::link(sealed);
-    follow(*child, BagGraph::link(sealed));
+    suspended.push_back(left);
+  }
+  // From the outermost inwards, so that each origin leads to those of the ancestors.
+  for (; suspended.size() > 1; suspended.pop_back()) {
+    Bag &origin = seal(*suspended.back());
+    Node &child = *suspended.end()[-2];
+    child.origin = BagGraph::link(origin);
+    follow(child, BagGraph::link(origin));
   }
   assert(!node.parent);
   running_ = &node;
