@@ -18,9 +18,8 @@ endfunction()
 
 add_unit_tests(core spawnsan_core)
 target_sources(core_tests PRIVATE oracle/player.cpp)
-add_unit_tests(oracle spawnsan_core)
+add_unit_tests(oracle spawnsan_core spawnsan_span)
 target_compile_options(oracle_tests PRIVATE -O1) # This one runs for long enough.
-target_sources(oracle_tests PRIVATE ${PROJECT_SOURCE_DIR}/runtime/openmp/dependence_table.cpp)
 add_unit_tests(channel spawnsan_channel)
 foreach(part inbox scratch_directory shared_log)
   target_sources(channel_tests PRIVATE ${PROJECT_SOURCE_DIR}/detector/cli/running/${part}.cpp)

@@ -17,8 +17,8 @@ enum class Verdict : std::uint8_t { Clean, Exempt, Race };
 
 class Comparison {
 public:
-  Comparison(const Trace &trace, const Outcome &outcome, const Excuses &excuses, bool strict)
-      : trace_(trace), outcome_(outcome), excuses_(excuses), strict_(strict), dag_(trace) {}
+  Comparison(const Trace &trace, const Outcome &outcome, const Excuses &excuses)
+      : trace_(trace), outcome_(outcome), excuses_(excuses), dag_(trace) {}
 
   /// Bytes between two neighbouring ends of ranges fare alike, so the first stands for all.
   void run(std::map<Verdict, unsigned> &tally) const {
@@ -39,7 +39,7 @@ private:
   [[nodiscard]] Verdict verdictOn(std::size_t earlier, std::size_t later) const {
     if (trace_[earlier].op == Op::Read && trace_[later].op == Op::Read) return Verdict::Clean;
     if (!dag_.areParallel(earlier, later)) return Verdict::Clean;
-    return !strict_ && dag_.excludeEachOther(earlier, later) ? Verdict::Exempt : Verdict::Race;
+    return !excuses_.isStrict && dag_.excludeEachOther(earlier, later) ? Verdict::Exempt : Verdict::Race;
   }
 
   static Verdict verdictOf(const Finding &finding) {
@@ -102,7 +102,6 @@ private:
   const Trace &trace_;
   const Outcome &outcome_;
   const Excuses &excuses_;
-  bool strict_;
   Dag dag_;
 };
 
@@ -115,13 +114,13 @@ TEST_P(Oracle, FindsExactlyTheRacyBytes) {
   for (std::uint64_t seed = round * recipe.traces; seed < (round + 1) * recipe.traces; ++seed) {
     const Trace trace = generate(recipe, seed);
     DetectorOptions options;
-    options.strict = recipe.strict;
     if (seed % 3 == 0) options.sweeps = portableSweeps();
     if (recipe.collectShare != 0) options.limits.leastInterval = 1 + (seed % 16);
-    const Excuses excuses = excusesFor(seed);
+    Excuses excuses = excusesFor(seed);
+    excuses.isStrict = recipe.strict;
     const Outcome outcome = play(trace, options, excuses);
     EXPECT_EQ(outcome.doubts, std::vector<std::string>());
-    Comparison(trace, outcome, excuses, recipe.strict).run(tally);
+    Comparison(trace, outcome, excuses).run(tally);
     if (HasFailure()) {
       std::ostringstream listing;
       print(listing, trace);

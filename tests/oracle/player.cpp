@@ -137,7 +137,11 @@ private:
   }
   Label labelOf(Handle access) override { return labelOfSite(siteOf(access)); }
   bool isWatched(Handle access) override { return excuses_.watches(labelOf(access)); }
-  void exempt(const Conflict &conflict) override { add(conflict, true); }
+  Ruling exempt(const Conflict &conflict) override {
+    if (excuses_.isStrict) return race(conflict);
+    add(conflict, true);
+    return Ruling::Settled;
+  }
   void cannotVouch(std::string_view reason) override { outcome_.doubts.emplace_back(reason); }
 
   /// Joins the pieces in which a long range is reported.

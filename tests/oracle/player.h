@@ -28,10 +28,11 @@ struct Outcome {
   std::vector<std::string> doubts;
 };
 
-/// Stands for a user's rules and baseline.
+/// Stands for a user's rules, baseline and --strict.
 struct Excuses {
   std::set<std::pair<Label, Label>> pairs; ///< Their conflicts are set aside. The lesser label is first.
   Label lastWatched = kNoLabel;
+  bool isStrict = false; ///< Locks and atomics excuse nothing.
 
   [[nodiscard]] bool cover(Label first, Label second) const {
     return pairs.contains(std::minmax(first, second));
