@@ -5,6 +5,7 @@
 #include "detector/report/exit_status.h"
 #include "runtime/platform/processor.h"
 #include "runtime/strands/strands.h"
+#include "runtime/threads/thread.h"
 
 #include <cerrno>
 #include <csignal>
@@ -36,7 +37,7 @@ std::ptrdiff_t runningChildren() {
         return level.childRecord != 0 && !level.promoted;
       });
   for (const Strand *at = strands::runningStrand; at && at != &strands::rootStrand(); at = at->parent)
-    ++count;
+    if (at != &threads::firstThreadsStrand()) ++count;
   return count;
 }
 
@@ -54,6 +55,10 @@ std::optional<int> finishReport() {
   if (runningChildren() > inheritedChildren)
     checker->reporter->cannotVouch(
         "the program exited inside a spawn or a parallel loop, so the code parallel to it never ran");
+  if (activeChecker && threads::canAThreadGoOn())
+    checker->reporter->cannotVouch(
+        "the program exited while a thread was still at work or asleep, so the rest "
+        "of that thread never ran; join it first");
   if (isInSignalHandler())
     checker->reporter->cannotVouch(
         "a signal handler did not return, and nothing after the signal was checked");
@@ -66,6 +71,7 @@ std::optional<int> finishReport() {
 
 /// Every instrumented file depends on this library, so its destructor runs after theirs.
 [[gnu::destructor]] void finishAtExit() {
+  threads::finishThreads();
   if (const Checker *checker = startedChecker(); checker && checker->reporter->mustFail())
     std::fflush(nullptr);
   if (const std::optional<int> failure = finishReport()) {

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <csignal>
 #include <cstring>
 #include <fcntl.h>
@@ -14,8 +15,10 @@
 #include <linux/filter.h>
 #include <linux/futex.h>
 #include <linux/seccomp.h>
+#include <map>
 #include <poll.h>
 #include <sched.h>
+#include <set>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -126,6 +129,28 @@ bool replaceDescriptor(int descriptor) {
   return directCall(SYS_dup2, own, descriptor) == descriptor && directCall(SYS_close, own) == 0;
 }
 
+/// A pipe between the program's own threads becomes a new one with the same contents. Returns its
+/// descriptors.
+std::set<int> replaceOwnPipes(const std::vector<int> &descriptors) {
+  std::map<ino_t, std::array<std::vector<int>, 2>> endsByPipe;
+  for (const int descriptor : descriptors)
+    if (struct stat file{}; fstat(descriptor, &file) == 0 && S_ISFIFO(file.st_mode))
+      endsByPipe[file.st_ino][(fcntl(descriptor, F_GETFL) & O_ACCMODE) == O_RDONLY ? 0 : 1].push_back(
+          descriptor);
+  std::set<int> replaced;
+  for (const auto &[inode, ends] : endsByPipe) {
+    std::array<int, 2> own{};
+    if (ends[0].empty() || ends[1].empty() || pipe(own.data()) != 0) continue;
+    tee(ends[0].front(), own[1], INT_MAX, SPLICE_F_NONBLOCK);
+    for (const std::size_t side : {0, 1}) {
+      fcntl(own[side], F_SETFL, fcntl(ends[side].front(), F_GETFL));
+      for (const int descriptor : ends[side]) replaced.insert(dup2(own[side], descriptor));
+      close(own[side]);
+    }
+  }
+  return replaced;
+}
+
 bool replaceMapping(std::span<char> shared) {
   // A trial that touches a larger one crashes, which is better than copying it each time.
   constexpr std::size_t kLargest = std::size_t{256} << 20;
@@ -232,6 +257,8 @@ bool stopSharing(std::span<char> kept) {
   std::vector<int> descriptors;
   for (const auto &entry : std::filesystem::directory_iterator("/proc/self/fd", error))
     descriptors.push_back(std::stoi(entry.path().filename()));
+  const std::set<int> pipes = replaceOwnPipes(descriptors);
+  std::erase_if(descriptors, [&](int descriptor) { return pipes.contains(descriptor); });
   return !error && std::ranges::all_of(descriptors, replaceDescriptor) &&
          std::ranges::all_of(sharedMappings(), [&](std::span<char> mapping) {
            return mapping.data() == kept.data() || replaceMapping(mapping);
@@ -258,6 +285,7 @@ bool confine(void (*refuse)(long, bool)) {
   filter.answer(SYS_clone3, SECCOMP_RET_ERRNO | ENOSYS);
   filter.allowIf(SYS_clone, 0, CLONE_THREAD, CLONE_THREAD);
   for (const unsigned call : {SYS_kill, SYS_tgkill}) filter.allowIf(call, 0, kAll, getpid());
+  filter.allowIf(SYS_prctl, 0, kAll, PR_SET_NAME);
   filter.allowIf(SYS_prlimit64, 0, kAll, 0);
   // No other thread is there to end a wait.
   for (const unsigned wake : {FUTEX_WAKE, FUTEX_WAKE_BITSET})

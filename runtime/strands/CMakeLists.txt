@@ -9,4 +9,5 @@ target_compile_definitions(spawnsan_strands PRIVATE LLVM_DISABLE_ABI_BREAKING_CH
 # The runtime's own calls of these must not count as the program's: see threads/own_calls.cpp.
 target_link_options(spawnsan_strands INTERFACE
   LINKER:--wrap=pthread_once,--wrap=pthread_mutex_lock,--wrap=pthread_mutex_unlock,--wrap=syscall
-  LINKER:--wrap=sched_yield,--wrap=nanosleep,--wrap=clock_gettime)
+  LINKER:--wrap=sched_yield,--wrap=nanosleep,--wrap=clock_gettime
+  LINKER:--wrap=read,--wrap=recvmsg,--wrap=write,--wrap=writev,--wrap=poll,--wrap=waitpid)

@@ -101,7 +101,8 @@ bool isShared(const volatile void *object) {
 
 bool canOthersEndAWait() {
   return std::ranges::any_of(scheduler().blocked, [](const Fiber *fiber) {
-    return fiber->wait->isOpen && (Worker::areOthersAtWork() || isShared(fiber->wait->key));
+    return fiber->wait->isForInput ||
+           (fiber->wait->isOpen && (Worker::areOthersAtWork() || isShared(fiber->wait->key)));
   });
 }
 
@@ -208,6 +209,19 @@ Fiber &currentFiber() {
 }
 
 bool hasCompany() { return runningFiber && !(scheduler().ready.empty() && scheduler().blocked.empty()); }
+
+bool waitsForOthers(const Worker &worker) {
+  const auto isOwn = [&](const Fiber *fiber) { return fiber->worker == &worker; };
+  return std::ranges::none_of(scheduler().ready, isOwn) &&
+         std::ranges::none_of(scheduler().blocked,
+                              [&](const Fiber *fiber) { return isOwn(fiber) && fiber->wait->deadline; });
+}
+
+void abandonOtherWorkers() {
+  const auto isOthers = [](const Fiber &fiber) { return fiber.worker != currentFiber().worker; };
+  wakeIf(isOthers);
+  std::erase_if(scheduler().ready, [&](const Fiber *fiber) { return isOthers(*fiber); });
+}
 
 void start(Fiber &fiber, Loan loan) {
   Events &all = events();

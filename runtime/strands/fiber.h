@@ -27,7 +27,8 @@ struct Wait {
   const char *what;         ///< Completes "it waits for".
   Patience patience = Patience::Endless;
   std::optional<Time> deadline{};
-  bool isOpen = false; ///< A thread or a process that is not scheduled here could end it.
+  bool isOpen = false;     ///< A thread or a process that is not scheduled here could end it.
+  bool isForInput = false; ///< It is open, even if there is no such thread.
   mutable bool hadLastLook = false;
 };
 
@@ -57,6 +58,11 @@ Fiber &currentFiber();
 
 /// Whether a fiber has started and not ended, other than the running one.
 bool hasCompany();
+
+/// Whether all of that worker's fibers wait, with no deadline.
+bool waitsForOthers(const Worker &worker);
+/// No other worker's fiber will run again.
+void abandonOtherWorkers();
 
 /// It runs before any other that is ready, as part of the running strand until it forks.
 void start(Fiber &fiber, Loan loan);

@@ -28,6 +28,9 @@ bool isInParallelCode();
 void leaveWorker();
 void enterWorker();
 
+/// Whether a new thread that will run this function is to be a strand. Otherwise it is a real one.
+bool followsThread(const void *routine);
+
 /// From now on that worker helps the running one.
 void borrowed(unsigned worker);
 

@@ -2,10 +2,12 @@
 
 #include "runtime/abi/strands.h"
 #include "runtime/platform/context.h"
+#include "runtime/platform/libc.h"
 #include "runtime/platform/process_facts.h"
 #include "runtime/strands/host.h"
 
 #include <atomic>
+#include <cerrno>
 #include <csignal>
 #include <deque>
 #include <linux/futex.h>
@@ -46,6 +48,11 @@ void waitWhile(const std::atomic<int> &word, int value) {
     platform::directCall(SYS_futex, reinterpret_cast<long>(&word), FUTEX_WAIT_PRIVATE, value);
 }
 
+void waitBriefly() {
+  constexpr timespec kNap{.tv_sec = 0, .tv_nsec = 10'000};
+  nanosleep(&kNap, nullptr);
+}
+
 } // namespace
 
 std::span<char> mapStack(std::size_t size) {
@@ -69,13 +76,13 @@ void *Worker::park(void *worker) {
   // Room for the C library's own signal, which cannot be blocked.
   constexpr std::size_t kOwnFrames = std::size_t{64} << 10;
   Worker &own = *static_cast<Worker *>(worker);
-  own.stack = {own.stack.data(), static_cast<char *>(__builtin_frame_address(0)) - kOwnFrames};
+  own.stack = {own.mapping.data(), static_cast<char *>(__builtin_frame_address(0)) - kOwnFrames};
   own.threadPointer = platform::threadPointer();
   own.isDistinct_ = &__spawnsan_worker_is_distinct;
   own.thread = static_cast<int>(platform::directCall(SYS_gettid));
   ++workers().made;
   platform::directCall(SYS_futex, reinterpret_cast<long>(&workers().made), FUTEX_WAKE_PRIVATE, 1);
-  waitWhile(0, 0);
+  waitWhile(own.isRetired_, 0);
   return nullptr;
 }
 
@@ -84,19 +91,36 @@ Worker &Worker::make(std::size_t stackSize) {
   Worker &worker = workers().all.emplace_back();
   worker.index = workers().all.size() - 1;
   // The C library would reuse a stack of its own making after a fork.
-  worker.stack = mapStack(stackSize);
+  worker.mapping = mapStack(stackSize);
+  worker.revive();
+  return worker;
+}
+
+void Worker::revive() {
+  isRetired_ = 0;
+  hasDealt = mayHaveOwnLock = false;
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstack(&attributes, worker.stack.data(), worker.stack.size());
+  pthread_attr_setstack(&attributes, mapping.data(), mapping.size());
   sigset_t signals;
   sigfillset(&signals);
   pthread_attr_setsigmask_np(&attributes, &signals);
   const int before = workers().made;
-  if (pthread_t thread{}; pthread_create(&thread, &attributes, park, &worker) != 0) host::cannotRun(kTooMany);
+  if (pthread_t handle{}; SPAWNSAN_REAL(pthread_create)(&handle, &attributes, park, this) != 0)
+    host::cannotRun(kTooMany);
   pthread_attr_destroy(&attributes);
   waitWhile(workers().made, before);
   ++sleepingThreads();
-  return worker;
+}
+
+void Worker::retire() {
+  isRetired_ = 1;
+  platform::directCall(SYS_futex, reinterpret_cast<long>(&isRetired_), FUTEX_WAKE_PRIVATE, 1);
+  // A trial may not wait on a futex.
+  while (SPAWNSAN_REAL(pthread_tryjoin_np)(reinterpret_cast<pthread_t>(threadPointer), nullptr) == EBUSY)
+    waitBriefly();
+  --sleepingThreads();
+  madvise(stack.data(), stack.size(), MADV_DONTNEED);
 }
 
 Worker &Worker::numbered(unsigned index) { return index == 0 ? first() : workers().all[index]; }

@@ -4,6 +4,7 @@
 // thread pointer set to the worker's, so a run is repeatable and survives a fork.
 #pragma once
 
+#include <atomic>
 #include <span>
 #include <vector>
 
@@ -21,6 +22,10 @@ public:
   void giveBack();
   /// One that helps nobody.
   static Worker &make(std::size_t stackSize);
+  /// Ends its real thread. No fiber may be on it.
+  void retire();
+  /// Gives it a new real thread, and so new thread-local variables.
+  void revive();
 
   /// Whether the process has threads of which the scheduler knows nothing.
   static bool areOthersAtWork();
@@ -35,6 +40,7 @@ public:
   Worker *lender = nullptr;
   bool isBorrowed = false;
   unsigned cilkNumber = 0;
+  std::span<char> mapping; ///< Its real thread has the top.
   std::span<char> stack;
   void *threadPointer = nullptr;
   int thread = 0;        ///< The id of the thread that made it. Zero for the first.
@@ -44,6 +50,7 @@ public:
 private:
   static void *park(void *worker);
 
+  std::atomic<int> isRetired_ = 0;
   bool *isDistinct_ = nullptr;
   std::vector<Worker *> helpers_;
   std::size_t firstIdleHelper_ = 0; ///< None before it is idle.

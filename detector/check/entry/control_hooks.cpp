@@ -56,7 +56,7 @@ HotHeader *__spawnsan_make_room() noexcept {
   if (activeChecker) return __spawnsan_state;
   if (__spawnsan_state->top == nullptr)
     checker.reporter->cannotVouch(
-        "a second thread ran instrumented code, and only the first thread is checked");
+        "a thread that unchecked code started ran instrumented code, which was not checked there");
   return becomeBystander();
 }
 

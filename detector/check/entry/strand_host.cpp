@@ -48,7 +48,7 @@ Events *events() {
 bool isFollowed() { return activeChecker != nullptr; }
 bool isInParallelCode() { return busyDetector() != nullptr; }
 
-void leaveWorker() { carried = activeChecker; }
+void leaveWorker() { carried = std::exchange(activeChecker, nullptr); }
 
 void enterWorker() {
   activeChecker = carried;
@@ -56,6 +56,15 @@ void enterWorker() {
     __spawnsan_state = &carried->detector.state().header;
   else
     becomeBystander();
+}
+
+bool followsThread(const void *routine) {
+  const Origin &origin = activeChecker->unchecked.origins.ofFunction(routine);
+  if (origin.kind == Origin::PlainObject && origin.isSuspect() && isNews("plain thread"))
+    activeChecker->reporter->cannotVouch("the thread that starts at " + place() + " runs code in " +
+                                         origin.file + ", which was not built for checking; " +
+                                         adviceFor(origin));
+  return origin.kind <= Origin::Modelled;
 }
 
 void borrowed(unsigned worker) {

@@ -4,6 +4,7 @@
 #include "detector/span/hooks/results.h"
 #include "runtime/abi/profile.h"
 #include "runtime/include/cilk/cilkscale.h"
+#include "runtime/threads/thread.h"
 
 #include <atomic>
 #include <dlfcn.h>
@@ -39,12 +40,14 @@ void keepLoaded(const void *address) {
 [[gnu::destructor]] void finishAtExit() {
   // The child of a fork would report its parent's work again. Another thread cannot stop the measured one.
   if (!activeProfiler || process->id != getpid()) return;
+  spawnsan::threads::finishThreads();
   const std::scoped_lock lock(process->mutex);
   Profile profile = std::exchange(activeProfiler, nullptr)->finish();
   profile.peakHeap = peakHeapBytes();
   if (otherThreadRan)
-    profile.notes.emplace_back("a second thread ran instrumented code; only the first thread is measured, "
-                               "but the work of lines and functions includes the others");
+    profile.notes.emplace_back(
+        "a thread that a prebuilt library started ran instrumented code; it is not measured, "
+        "but the work of lines and functions includes it");
   process->results.finish(profile);
 }
 

@@ -3,8 +3,10 @@
 
 #include "runtime/abi/profile.h"
 
+#include <algorithm>
 #include <bit>
 #include <chrono>
+#include <dlfcn.h>
 #include <unordered_map>
 
 namespace spawnsan::span {
@@ -110,9 +112,19 @@ Events *Profiler::strandEvents() {
   hasStrandEvents_ = true;
   if (followsStrands_ && strands_.isInsideSpawn()) {
     followsStrands_ = false;
-    note("the span is wrong from ", "an OpenMP construct in a team that has Cilk children outstanding");
+    note("the span is wrong from ",
+         "a thread, an OpenMP construct or a wait while Cilk children are outstanding");
   }
   return followsStrands_ ? &strands_ : nullptr;
+}
+
+bool Profiler::isInMeasuredFile(const void *code) const {
+  const auto fileOf = [](const void *address) {
+    Dl_info file{};
+    return dladdr(address, &file) != 0 ? file.dli_fbase : nullptr;
+  };
+  return std::ranges::any_of(tables_,
+                             [&, file = fileOf(code)](auto table) { return fileOf(table.data()) == file; });
 }
 
 void Profiler::moveTo(Tally &tally) {

@@ -16,6 +16,7 @@ public:
   explicit Profiler(Tally &tally);
 
   void addCounters(std::span<Counter> counters) { tables_.push_back(counters); }
+  [[nodiscard]] bool isInMeasuredFile(const void *code) const;
   void makeRoom() { meter_.makeRoom(); }
 
   void spawn(const void *region, Counter &site);

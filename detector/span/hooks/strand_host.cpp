@@ -38,6 +38,8 @@ void enterWorker() {
   if (activeProfiler) activeProfiler->moveTo(__spawnsan_tally);
 }
 
+bool followsThread(const void *routine) { return activeProfiler->isInMeasuredFile(routine); }
+
 void *allocate(std::size_t size, std::size_t alignment) { return memalign(alignment, size); }
 void deallocate(void *block) { __real_free(block); }
 

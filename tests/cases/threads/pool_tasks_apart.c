@@ -1,0 +1,24 @@
+// The tasks of a pool each have their own element.
+// expect: clean
+// flags: -pthread
+#include <pthread.h>
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static int next, squares[6];
+
+static void *serve(void *unused) {
+  for (;;) {
+    pthread_mutex_lock(&mutex);
+    const int task = next++;
+    pthread_mutex_unlock(&mutex);
+    if (task >= 6) return NULL;
+    squares[task] = task * task;
+  }
+}
+
+int main(void) {
+  pthread_t workers[2];
+  for (int i = 0; i < 2; i++) pthread_create(&workers[i], NULL, serve, NULL);
+  for (int i = 0; i < 2; i++) pthread_join(workers[i], NULL);
+  return squares[0] < 0;
+}
