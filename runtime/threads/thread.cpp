@@ -42,7 +42,7 @@ void forkOwnCode(Strand &strand, Token &earlierItems, Frames frames, bool isNewT
   strands::fork(strand, {.mayBeOvertaken = true,
                          .migrates = isNewThread,
                          .isCounted = isNewThread,
-                         .construct = isNewThread ? strands::events().construct() : nullptr});
+                         .construct = strands::events().construct()});
   strands::events().allowOvertaking();
 }
 

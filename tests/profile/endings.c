@@ -6,7 +6,8 @@
 // STATUS: note: the program exited with status 3
 // RUN: exits 134 spawnsan profile -- %t abort 2>&1 | grep 'a profiled process left no result'
 // RUN: exits 67 spawnsan profile -- %t _exit 2>&1 | grep 'a profiled process left no result'
-// RUN: spawnsan profile -- %t thread 2>&1 | grep 'only the first thread is measured'
+// RUN: spawnsan profile -- %t thread 2>&1 | FileCheck %s --check-prefix=THREAD --implicit-check-not='not measured'
+// THREAD: {{[Pp]}}arallelism
 // RUN: spawnsan profile --json %t.json -- %t fork
 // RUN: json-holds %t.json 'not notes' 'sum(getattr(spawn, "children", 0) for spawn in spawns) == 1'
 // RUN: exits 68 spawnsan profile --min-parallelism 1.5 -- %t 2>&1 | grep 'nothing was spawned'

@@ -3,8 +3,7 @@
 // FIBERS: switched stacks
 // RUN: exits 67 spawnsan check -- %t handler 2>&1 | FileCheck %s --check-prefix=HANDLER
 // HANDLER: a signal handler did not return
-// RUN: exits 67 spawnsan check -- %t threads 2>&1 | FileCheck %s --check-prefix=THREADS
-// THREADS: a second thread
+// RUN: spawnsan check -- %t threads
 // RUN: spawnsan check -- %t jump
 // RUN: exits 67 spawnsan check -- %t leave_loop 2>&1 | FileCheck %s --check-prefix=JUMP
 // RUN: exits 67 spawnsan check -- %t leave_continuation 2>&1 | FileCheck %s --check-prefix=JUMP
