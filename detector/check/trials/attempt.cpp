@@ -67,7 +67,8 @@ void Attempt::ends(Strand &strand) {
   }
   const bool hasFirstAccessed =
       hasFirstEnded_ || (stage_ != Stage::BeforeHold && plan_.held == Held::AfterAccess);
-  if (hasFirstAccessed && (hasSecondEnded_ || stage_ == Stage::HoldingSecond)) finish();
+  if (hasFirstAccessed && hasSecondEnded_) finish();
+  if (hasFirstEnded_ && stage_ == Stage::HoldingSecond) strands::letGo();
 }
 
 } // namespace spawnsan

@@ -32,6 +32,8 @@ std::vector<Plan> plansFor(const Whereabouts &where, bool dependsOnWorker, bool 
       plans.push_back(plan);
       continue;
     }
+    // The chain may have formed only because one worker ran both.
+    if (isHandedOver && moved != Moved::Nothing) plans.push_back(plan);
     // Even with no hand-over in the checked run, one might form by chance in the trial.
     plan.held = Held::AfterAccess;
     plan.hold = where.first;

@@ -7,6 +7,14 @@ namespace spawnsan {
 
 using strands::detour;
 
+namespace {
+
+/// The first of a series of hand-overs is often unlike the rest, as when a counter is still zero.
+constexpr std::size_t kMostHandOvers = 2;
+constexpr std::uint64_t kMostLaterPauses = 64;
+
+} // namespace
+
 Replay::Replay(Checker &checker, Snapshot &snapshot, const Order &order)
     : checker_(checker), snapshot_(snapshot), order_(order),
       sought_(order.sought.begin(), order.sought.begin() + order.soughtCount) {
@@ -32,7 +40,7 @@ void Replay::beginPhase() {
   }
   if (order_.keepsEveryReader) checker_.log->watchEverything();
   detour.observer = &locator_.emplace(checker_.detector, [this] {
-    if (sought_.empty()) snapshot_.leave(Outcome::Finished);
+    if (sought_.empty() && (open_.empty() || ++pausesSinceFound_ > kMostLaterPauses)) snapshot_.leave(Outcome::Finished);
   });
 }
 
@@ -42,11 +50,15 @@ void Replay::endPhase(bool isExit) {
   snapshot_.leave(hasFinished ? Outcome::Finished : Outcome::WentAstray);
 }
 
-void Replay::raise(const Doubt &doubt, const Conflict &conflict) {
-  if (!locator_) return;
+bool Replay::raise(const Doubt &doubt, const Conflict &conflict) {
+  if (!locator_) return false;
   sought_.erase(doubt.key);
-  send({Message::Kind::Doubt, doubt.key, locator_->find(conflict.first, doubt.key.grounds.isOnOneWorker),
-        doubt.finding});
+  const Whereabouts where = locator_->find(conflict.first, doubt.key.grounds.isOnOneWorker);
+  std::set<StrandId> &firsts = open_[doubt.key];
+  if (firsts.insert(where.first.strand).second) send({Message::Kind::Doubt, doubt.key, where, doubt.finding});
+  const bool wantsMore = doubt.key.grounds.isHandedOver && firsts.size() < kMostHandOvers;
+  if (!wantsMore) open_.erase(doubt.key);
+  return wantsMore;
 }
 
 } // namespace spawnsan

@@ -19,7 +19,8 @@ public:
   /// Also when the program exits.
   void endPhase(bool isExit);
 
-  void raise(const Doubt &doubt, const Conflict &conflict);
+  /// Returns whether another pair of the same doubt is wanted.
+  bool raise(const Doubt &doubt, const Conflict &conflict);
   void send(const Message &message) { snapshot_.send(encode(message)); }
   [[noreturn]] void stop() { snapshot_.leave(Outcome::Stopped); }
 
@@ -28,6 +29,8 @@ private:
   Snapshot &snapshot_;
   Order order_;
   std::set<DoubtKey> sought_;
+  std::map<DoubtKey, std::set<StrandId>> open_; ///< Found, with the strands of their first accesses.
+  std::uint64_t pausesSinceFound_ = 0;
   std::optional<Locator> locator_;
   std::optional<Attempt> attempt_;
 };

@@ -91,7 +91,10 @@ void Trials::raise(Doubt &doubt, const Conflict &conflict) {
   // One that has failed before needs a better snapshot.
   if (!replay_ && !doubt.obstacle.empty() && !isSnapshotOfRegion_) return;
   doubt.state = State::Pending;
-  if (replay_) return replay_->raise(doubt, conflict);
+  if (replay_) {
+    if (replay_->raise(doubt, conflict)) doubt.state = State::Untried;
+    return;
+  }
   pending_.push_back(&doubt);
   if (checker_.options.halts || checker_.options.traps || pending_.size() == Order::kMostSought) settle();
 }
@@ -114,10 +117,10 @@ Snapshot::Answer Trials::search(std::vector<Doubt *> &doubts, Order order, Plans
     if (message.kind != Message::Kind::Doubt) continue;
     if (Doubt *hidden = checker_.doubts.add(message.key, message.finding)) doubts.push_back(hidden);
     Doubt &doubt = *checker_.doubts.find(message.key);
-    if (doubt.state != State::Pending) continue;
+    if (std::ranges::find(doubts, &doubt) == doubts.end()) continue;
     const auto own =
         plansFor(message.where, doubt.key.grounds.dependsOnWorker, doubt.key.grounds.isHandedOver);
-    doubt.state = own.empty() ? State::Baseless : State::Excused;
+    if (doubt.state != State::Excused) doubt.state = own.empty() ? State::Baseless : State::Excused;
     for (const Plan &plan : own) plans[plan].push_back(&doubt);
   }
   return answer;
