@@ -1,5 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-file(GLOB process_sources CONFIGURE_DEPENDS ../process/*.cpp ../../runtime/platform/confinement.cpp)
+file(GLOB process_sources CONFIGURE_DEPENDS ../process/*.cpp
+  ../../runtime/platform/caller_state.cpp ../../runtime/platform/confinement.cpp)
 add_library(spawnsan_check SHARED ${sources} ${process_sources} ${PROJECT_SOURCE_DIR}/runtime/support/workers.cpp)
 target_compile_definitions(spawnsan_check PRIVATE WORKER_COUNT=2)
 target_compile_options(spawnsan_check PRIVATE -fno-plt)

@@ -4,6 +4,7 @@
 #include "detector/report/model.h"
 #include "runtime/abi/source_lines.h"
 
+#include <map>
 #include <optional>
 #include <string_view>
 
@@ -23,11 +24,15 @@ public:
   SourceText &operator=(const SourceText &) = delete;
 
   [[nodiscard]] std::optional<SourceLine> at(unsigned line, unsigned column = 0) const;
-  [[nodiscard]] LineFacts factsOf(unsigned line) const { return factsOfLine(lines_, line); }
+  [[nodiscard]] LineFacts factsOf(unsigned line) const {
+    const auto [entry, isNew] = facts_.try_emplace(line);
+    return isNew ? entry->second = factsOfLine(lines_, line) : entry->second;
+  }
 
 private:
   std::string bytes_;
   std::vector<std::string_view> lines_;
+  mutable std::map<unsigned, LineFacts> facts_;
 };
 
 } // namespace spawnsan::report

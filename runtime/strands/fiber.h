@@ -44,9 +44,8 @@ struct Fiber {
   platform::Context context = nullptr;
   const Wait *wait = nullptr;
   bool gaveUp = false;
-  bool isSpinning = false;            ///< It gave way, and has seen nothing change since.
-  std::uint64_t fruitless = 0;        ///< Polls since it last got on.
-  const char *pollingFrame = nullptr; ///< While it gives way, all of its state is on the stack above this.
+  bool isSpinning = false;     ///< It gave way, and has seen nothing change since.
+  std::uint64_t fruitless = 0; ///< Polls since it last got on.
   Attached state{};
 };
 

@@ -35,10 +35,7 @@ void countFruitless(Fiber &fiber, std::uint64_t repeats) {
   if (detour.observer) detour.observer->polled();
 }
 
-[[gnu::noinline]] void giveWayAndGoOn(const volatile void *polled) {
-  // Puts the registers that the program keeps across a call on the stack.
-  __builtin_unwind_init();
-  runningFiber->pollingFrame = static_cast<const char *>(__builtin_alloca(1));
+void giveWayAndGoOn(const volatile void *polled) {
   giveWay(polled);
   goOn();
 }

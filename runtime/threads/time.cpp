@@ -1,6 +1,7 @@
 // Clocks, and the ways to let time pass. A strand that sleeps or yields lets the others run.
 #include "runtime/platform/libc.h"
 #include "runtime/strands/polling.h"
+#include "runtime/threads/clock_log.h"
 #include "runtime/threads/deadlines.h"
 
 #include <sched.h>
@@ -13,12 +14,33 @@ using namespace spawnsan::threads;
 
 namespace {
 
+/// A copy that asks for another clock has left the course of the checked run.
+bool repeatReading(clockid_t clock, timespec &now) {
+  static constinit std::size_t next = 0;
+  if (next == clockLog->count || clockLog->readings[next].clock != clock) {
+    clockLog = nullptr;
+    return false;
+  }
+  now = clockLog->readings[next++].time;
+  return true;
+}
+
 int readClock(clockid_t clock, timespec *now) {
-  const int status = SPAWNSAN_REAL(clock_gettime)(clock, now);
-  if (status != 0 || strands::detour.skippedTime == strands::Time()) return status;
-  const strands::Time later = durationOf(*now) + strands::detour.skippedTime;
-  *now = {later.count() / std::nano::den, later.count() % std::nano::den};
+  const bool usesLog = strands::host::isFollowed() && clockLog;
+  if (usesLog && strands::detour.isCopy && repeatReading(clock, *now)) return 0;
+  if (const int status = SPAWNSAN_REAL(clock_gettime)(clock, now); status != 0) return status;
+  if (strands::detour.isCopy) {
+    const strands::Time later = durationOf(*now) + strands::detour.skippedTime;
+    *now = {later.count() / std::nano::den, later.count() % std::nano::den};
+  } else if (usesLog && !clockLog->isFull()) {
+    clockLog->readings[clockLog->count++] = {clock, *now};
+  }
   return 0;
+}
+
+int readProgramsClock(clockid_t clock, timespec *now) {
+  hasReadClock.store(true, std::memory_order_relaxed);
+  return readClock(clock, now);
 }
 
 /// False if the caller must sleep by itself.
@@ -35,6 +57,7 @@ bool isValid(const timespec *time) {
 
 } // namespace
 
+constinit ClockLog *threads::clockLog = nullptr;
 constinit std::atomic<bool> threads::hasReadClock = false;
 
 Deadline threads::deadlineAt(clockid_t clock, const timespec *time) {
@@ -45,18 +68,28 @@ Deadline threads::deadlineAt(clockid_t clock, const timespec *time) {
 }
 
 SPAWNSAN_EXPORT int clock_gettime(clockid_t clock, timespec *now) noexcept {
-  hasReadClock.store(true, std::memory_order_relaxed);
-  return readClock(clock, now);
+  return readProgramsClock(clock, now);
 }
 
 SPAWNSAN_EXPORT int gettimeofday(timeval *now, void *zone) noexcept {
-  hasReadClock.store(true, std::memory_order_relaxed);
-  return SPAWNSAN_REAL(gettimeofday)(now, zone);
+  if (zone) return SPAWNSAN_REAL(gettimeofday)(now, zone);
+  timespec exact{};
+  readProgramsClock(CLOCK_REALTIME, &exact);
+  TIMESPEC_TO_TIMEVAL(now, &exact);
+  return 0;
 }
 
 SPAWNSAN_EXPORT time_t time(time_t *copy) noexcept {
-  hasReadClock.store(true, std::memory_order_relaxed);
-  return SPAWNSAN_REAL(time)(copy);
+  timespec exact{};
+  readProgramsClock(CLOCK_REALTIME, &exact);
+  if (copy) *copy = exact.tv_sec;
+  return exact.tv_sec;
+}
+
+SPAWNSAN_EXPORT clock_t clock() noexcept {
+  timespec used{};
+  readProgramsClock(CLOCK_PROCESS_CPUTIME_ID, &used);
+  return durationOf(used) / (strands::Time(std::chrono::seconds(1)) / CLOCKS_PER_SEC);
 }
 
 SPAWNSAN_EXPORT int nanosleep(const timespec *duration, timespec *left) {

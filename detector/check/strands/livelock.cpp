@@ -1,8 +1,8 @@
 #include "detector/check/strands/livelock.h"
 
 #include "detector/check/memory/objects.h"
+#include "runtime/platform/caller_state.h"
 #include "runtime/strands/fiber.h"
-#include "runtime/strands/polling.h"
 #include "runtime/threads/deadlines.h"
 
 #include <string_view>
@@ -30,7 +30,12 @@ bool Livelock::isCertain() {
     stopWatching();
     return false;
   }
-  const std::size_t state = std::hash<std::string_view>()({fiber.pollingFrame, stack.data() + stack.size()});
+  const auto caller = platform::callerState();
+  if (!caller) return false;
+  const std::hash<std::string_view> hash;
+  const std::size_t state =
+      hash({caller->stackPointer, stack.data() + stack.size()}) ^
+      hash({reinterpret_cast<const char *>(&caller->registers), sizeof caller->registers});
   const bool isRepeat = std::ranges::find(states, state) != states.end();
   if (!isRepeat) states.push_back(state);
   return isRepeat;

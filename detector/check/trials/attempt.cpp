@@ -8,8 +8,8 @@ using strands::detour;
 using Held = Plan::Held;
 using Moved = Plan::Moved;
 
-Attempt::Attempt(const Plan &plan, std::uint64_t mostSteps, std::function<void(bool)> leave)
-    : plan_(plan), mostSteps_(mostSteps), leave_(std::move(leave)) {
+Attempt::Attempt(const Plan &plan, std::uint64_t mostSteps, Detector &detector, Snapshot &snapshot)
+    : plan_(plan), mostSteps_(mostSteps), detector_(detector), snapshot_(snapshot) {
   if (plan.held != Held::Nothing && plan.firstSide.canMove()) detour.held = plan.firstSide.id;
   detour.movesContinuation = plan.moved == Moved::Second && plan.firstSide.mobility == Mobility::Child;
   if (plan.moved == Moved::Nothing || detour.movesContinuation) return;
@@ -20,7 +20,15 @@ Attempt::Attempt(const Plan &plan, std::uint64_t mostSteps, std::function<void(b
 
 bool Attempt::hasMetPlan() const { return hasMoved_ || hasFirstEnded_ || stage_ != Stage::BeforeHold; }
 
-void Attempt::began(Strand &strand) { hasMoved_ |= strand.id == detour.moved; }
+/// Checks start with the first strand of the plan. The root has begun already.
+void Attempt::beginPhase() {
+  if (plan_.firstSide.id == strands::rootStrand().id) detector_.skipAccesses(false);
+}
+
+void Attempt::began(Strand &strand) {
+  hasMoved_ |= strand.id == detour.moved;
+  if (strand.id == plan_.firstSide.id || strand.id == plan_.secondSide.id) detector_.skipAccesses(false);
+}
 
 void Attempt::holdIfDue(const Strand &strand, bool isAtEnd, bool mayHandOver) {
   const auto isPast = [&](Point point) {
@@ -49,7 +57,7 @@ void Attempt::reaches(Strand &strand, strands::Step step, const volatile void * 
 }
 
 void Attempt::polled() {
-  if (strands::pollCounts.total > mostSteps_) leave_(/*isAtBound=*/true);
+  if (strands::pollCounts.total > mostSteps_) snapshot_.leave(Outcome::ReachedBound);
 }
 
 void Attempt::ends(Strand &strand) {

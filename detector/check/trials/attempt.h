@@ -2,16 +2,18 @@
 #pragma once
 
 #include "detector/check/trials/plan.h"
+#include "detector/check/trials/snapshot.h"
+#include "detector/core/detector.h"
 #include "runtime/strands/detour.h"
-
-#include <functional>
 
 namespace spawnsan {
 
 class Attempt final : public strands::Observer {
 public:
-  /// Tells the front ends what to move. `leave` must not return.
-  Attempt(const Plan &plan, std::uint64_t mostSteps, std::function<void(bool isAtBound)> leave);
+  /// Tells the front ends what to move.
+  Attempt(const Plan &plan, std::uint64_t mostSteps, Detector &detector, Snapshot &snapshot);
+
+  void beginPhase();
 
   /// False if the run took another course, and never came to the strands of the plan.
   [[nodiscard]] bool hasMetPlan() const;
@@ -29,12 +31,13 @@ private:
   [[nodiscard]] bool isAboutItems() const {
     return plan_.isOnOneWorker && plan_.moved == Plan::Moved::Nothing;
   }
-  void finish() const { leave_(/*isAtBound=*/false); }
+  void finish() const { snapshot_.leave(Outcome::Finished); }
   void holdIfDue(const Strand &strand, bool isAtEnd, bool mayHandOver);
 
   Plan plan_;
   std::uint64_t mostSteps_;
-  std::function<void(bool)> leave_;
+  Detector &detector_;
+  Snapshot &snapshot_;
   Stage stage_ = Stage::BeforeHold;
   bool hasMoved_ = false;
   bool hasFirstEnded_ = false;

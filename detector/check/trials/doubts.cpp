@@ -15,8 +15,6 @@ constexpr std::size_t kRecent = 1 << 10;
 /// The access's place in the user's code, and the place that called that.
 std::uint64_t Doubts::callSiteOf(Handle access) {
   const Detector &detector = checker_.detector;
-  if (std::exchange(collections_, detector.collections()) != detector.collections() || recentSites_.empty())
-    recentSites_.assign(kRecent, {});
   RecentSite &recent = recentSites_[strands::mix(access, 0) >> 32 & (kRecent - 1)];
   if (std::exchange(recent.handle, access) != access) {
     recent.site = 0;
@@ -42,16 +40,39 @@ bool Doubts::isThreadLocal(std::uintptr_t address) {
   return std::ranges::any_of(threadLocals_[worker], [&](auto segment) { return contains(segment, address); });
 }
 
+void Doubts::forgetHandles() {
+  collections_ = checker_.detector.collections();
+  recentSites_.assign(kRecent, {});
+  recentPairs_.assign(kRecent, {});
+}
+
 std::optional<Ruling> Doubts::consider(const Conflict &conflict, bool isLocked) {
   if (isLocked && !(strands::currentFiber().worker->mayHaveOwnLock && checker_.detector.holdsLocks()))
     return std::nullopt;
+  if (recentPairs_.empty() || collections_ != checker_.detector.collections()) forgetHandles();
+  RecentPair &pair = recentPairs_[((conflict.first * 31) + conflict.second) % kRecent];
+  if (isLocked || pair.first != conflict.first || pair.second != conflict.second ||
+      conflict.address < pair.begin || conflict.address >= pair.end) {
+    const Recent *recent = classify(conflict, isLocked);
+    if (!recent || !recent->doubt) return std::nullopt;
+    // The same two sites may meet with no common lock next.
+    pair = {conflict.first, conflict.second, recent->begin, isLocked ? recent->begin : recent->end,
+            recent->doubt};
+  }
+  Doubt &doubt = *pair.doubt;
+  if (doubt.state == Doubt::State::Untried) checker_.trials.raise(doubt, conflict);
+  if (isLocked || doubt.state == Doubt::State::Raced) return std::nullopt;
+  return doubt.key.grounds.dependsOnWorker ? Ruling::Superseded : Ruling::SetAside;
+}
+
+const Doubts::Recent *Doubts::classify(const Conflict &conflict, bool isLocked) {
   const strands::Worker *worker = checker_.strands.workerOfBoth(conflict.first);
   Grounds grounds{worker != nullptr, worker && (isLocked || worker->isDistinct()),
                   !isLocked && checker_.detector.handOvers().leadFrom(conflict.first)};
   const bool mayBeReplicated = worker && worker->hasDealt;
   if (worker && !grounds.dependsOnWorker && !mayBeReplicated)
     grounds.dependsOnWorker = isThreadLocal(conflict.address);
-  if (!grounds.any() && !mayBeReplicated) return std::nullopt;
+  if (!grounds.any() && !mayBeReplicated) return nullptr;
 
   const std::uint64_t first = callSiteOf(conflict.first);
   const std::uint64_t second = callSiteOf(conflict.second);
@@ -69,23 +90,21 @@ std::optional<Ruling> Doubts::consider(const Conflict &conflict, bool isLocked) 
               addressOf(object.data()),
               addressOf(object.data()) + object.size()};
     grounds.dependsOnWorker |= mayBeReplicated && checker_.strands.mayBeReplicated(conflict.address);
-    if (!grounds.any()) return std::nullopt;
+    if (!grounds.any()) return nullptr;
     const DoubtKey key{first, second, checker_.objects.keyOf(conflict), grounds};
     recent.doubt = find(key);
     if (!recent.doubt) {
       if (checker_.objects.isCoincidence(conflict)) {
         recent = {};
-        return Ruling::Settled;
+        return nullptr;
       }
-      recent.doubt = add(key, checker_.log->describe(conflict));
+      const Replay *replay = checker_.trials.replay();
+      recent.doubt =
+          add(key, !replay || replay->mayReveal(key) ? checker_.log->describe(conflict) : Finding());
       recent.doubt->state = Doubt::State::Untried;
     }
   }
-  Doubt *doubt = recent.doubt;
-  if (doubt && doubt->state == Doubt::State::Untried) checker_.trials.raise(*doubt, conflict);
-  if (!doubt || doubt->state == Doubt::State::Raced) return std::nullopt;
-  if (isLocked) return std::nullopt;
-  return doubt->key.grounds.dependsOnWorker ? Ruling::Superseded : Ruling::SetAside;
+  return &recent;
 }
 
 Doubt *Doubts::find(const DoubtKey &key) {
@@ -108,6 +127,7 @@ void Doubts::clear() {
   all_.clear();
   byKey_.clear();
   recent_.clear();
+  recentPairs_.clear();
 }
 
 } // namespace spawnsan

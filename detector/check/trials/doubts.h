@@ -71,11 +71,22 @@ private:
     std::uintptr_t end = 0;
     Doubt *doubt = nullptr;
   };
+  /// Spares all of that, for a loop whose accesses keep meeting the same earlier ones.
+  struct RecentPair {
+    Handle first = kNobody;
+    Handle second = kNobody;
+    std::uintptr_t begin = 0;
+    std::uintptr_t end = 0;
+    Doubt *doubt = nullptr;
+  };
   struct RecentSite {
     Handle handle = kNobody;
     std::uint64_t site = 0;
   };
 
+  /// Null, or with no `doubt`, if the conflict is none.
+  const Recent *classify(const Conflict &conflict, bool isLocked);
+  void forgetHandles();
   std::uint64_t callSiteOf(Handle access);
   bool isThreadLocal(std::uintptr_t address);
 
@@ -83,6 +94,7 @@ private:
   std::deque<Doubt> all_;
   std::map<DoubtKey, Doubt *> byKey_;
   std::vector<Recent> recent_;
+  std::vector<RecentPair> recentPairs_;
   std::vector<RecentSite> recentSites_;
   std::size_t collections_ = 0;
   std::vector<std::vector<std::span<const char>>> threadLocals_; ///< By worker.

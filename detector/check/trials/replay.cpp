@@ -2,6 +2,7 @@
 
 #include "detector/check/checker.h"
 #include "runtime/strands/polling.h"
+#include "runtime/threads/clock_log.h"
 
 namespace spawnsan {
 
@@ -23,24 +24,24 @@ Replay::Replay(Checker &checker, Snapshot &snapshot, const Order &order)
   checker.doubts.reopenUnsettled();
   checker.detector.skipAccesses(true);
   // A team's static loops are dealt alike from the start of its region.
-  if (order.plan)
-    attempt_.emplace(*order.plan, order.mostSteps, [this](bool isAtBound) {
-      snapshot_.leave(isAtBound ? Outcome::ReachedBound : Outcome::Finished);
-    });
+  if (order.plan) attempt_.emplace(*order.plan, order.mostSteps, checker.detector, snapshot);
 }
 
 void Replay::beginPhase() {
   if (checker_.strands.phase() != order_.phase) return;
-  checker_.detector.skipAccesses(false);
   checker_.spawns.divertAll();
   if (attempt_) {
+    threads::clockLog = nullptr;
     detour.mostPolls = order_.mostPolls;
     detour.observer = &*attempt_;
+    attempt_->beginPhase();
     return;
   }
+  checker_.detector.skipAccesses(false);
   if (order_.keepsEveryReader) checker_.log->watchEverything();
   detour.observer = &locator_.emplace(checker_.detector, [this] {
-    if (sought_.empty() && (open_.empty() || ++pausesSinceFound_ > kMostLaterPauses)) snapshot_.leave(Outcome::Finished);
+    if (sought_.empty() && (open_.empty() || ++pausesSinceFound_ > kMostLaterPauses))
+      snapshot_.leave(Outcome::Finished);
   });
 }
 

@@ -3,6 +3,7 @@
 #include "runtime/platform/confinement.h"
 #include "runtime/platform/context.h"
 #include "runtime/platform/process_facts.h"
+#include "runtime/threads/clock_log.h"
 
 #include <array>
 #include <cassert>
@@ -28,6 +29,7 @@ struct Snapshot::Mailbox {
   long call;
   rlim_t seconds;
   rlim_t addressSpace;
+  threads::ClockLog clocks;
   std::size_t used;
   /// The order, and then in its place the messages, each after its size.
   std::array<char, std::size_t{16} << 20> bytes;
@@ -84,6 +86,8 @@ std::optional<std::string> Snapshot::take(const std::vector<std::span<char>> &di
     mailbox_ = reinterpret_cast<Mailbox *>(shared);
   }
   mailbox_->turn = Mailbox::Copy;
+  mailbox_->clocks.count = 0;
+  threads::clockLog = &mailbox_->clocks;
   timeUsedBefore_ = timeUsed();
   sigset_t all;
   sigset_t programs;
@@ -183,6 +187,7 @@ void Snapshot::drop() {
 }
 
 void Snapshot::disown() {
+  threads::clockLog = nullptr;
   if (mailbox_)
     directCall(SYS_munmap, reinterpret_cast<long>(std::exchange(mailbox_, nullptr)), sizeof(Mailbox));
   process_ = 0;

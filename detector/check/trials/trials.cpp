@@ -3,6 +3,7 @@
 #include "detector/check/checker.h"
 #include "runtime/platform/process_facts.h"
 #include "runtime/strands/polling.h"
+#include "runtime/threads/clock_log.h"
 
 namespace spawnsan {
 
@@ -45,6 +46,7 @@ bool Trials::isWorthRenewing(const void *site) {
   // threads.
   if (knownSites_.insert(site).second &&
       (std::exchange(readCount_, platform::readCount()) != readCount_ || strands::Worker::areOthersAtWork() ||
+       (threads::clockLog && threads::clockLog->isFull()) ||
        (trialsMade_ != 0 && snapshots_ < kMostOfSmall && platform::memoryUse().resident < kSmall)))
     return true;
   return Clock::now() >= nextRenewal_;
