@@ -1,6 +1,6 @@
 find_package(CLI11 2.1 REQUIRED)
 
-# check/, profile/ and schedules/ each hold a family of subcommands. running/ builds and runs programs for them all.
+# check/, fix/, profile/ and schedules/ each hold a family of subcommands. running/ builds and runs programs for them all.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(spawnsan ${sources})
 set_source_files_properties(main.cpp PROPERTIES

@@ -14,6 +14,16 @@ Exit status:
   2    bad usage, or the sources did not compile
   A program that fails with no race so far passes on its own status.)";
 
+inline constexpr const char *kFixHelp = R"(Forms:
+  spawnsan fix [OPTIONS] FILE... [-- ARG...]                 Other flags go to the compiler.
+  spawnsan fix [OPTIONS] --build BUILD -- COMMAND [ARG...]   Both run in a copy of the source root.
+
+The program is built and runs several times, with all its side effects. Every run gets the same stdin.
+A patch is kept if its cause is gone, no race is new, and the output on one thread is unchanged.
+Stdout has the patch alone, for 'git apply'.
+
+The exit status is that of 'spawnsan check' with the patch: 0 if nothing is left, and 66 if a race is.)";
+
 inline constexpr const char *kProfileHelp = R"(Forms:
   spawnsan profile [OPTIONS] FILE... [-- ARG...]   Compile, run and report. Other flags go to the compiler.
   spawnsan profile [OPTIONS] -- COMMAND [ARG...]   Run a command whose programs have -fspawnsan=profile.

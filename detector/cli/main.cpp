@@ -1,6 +1,7 @@
 // The spawnsan command: reads the command line and hands it to a subcommand.
 #include "detector/cli/check/check.h"
 #include "detector/cli/check/merge.h"
+#include "detector/cli/fix/fix.h"
 #include "detector/cli/help.h"
 #include "detector/cli/print_flags.h"
 #include "detector/cli/profile/profile.h"
@@ -16,15 +17,25 @@
 namespace spawnsan::cli {
 namespace {
 
+void addSourceRoot(CLI::App &command, std::optional<std::string> &root) {
+  command.add_option("--source-root", root, "Where the repository starts; by default, beside .git")
+      ->type_name("DIR");
+}
+
+void addSuppressions(CLI::App &command, Arguments &files) {
+  command.add_option("--suppressions", files, "Rules in ThreadSanitizer's format; may be repeated")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
+}
+
 void addReportOptions(CLI::App &command, ReportOptions &options) {
   command.option_defaults()->group("Reports");
   for (std::size_t index = 0; index < kFormats.size(); ++index)
     command.add_option(kFormats[index].option, options.files[index], kFormats[index].description)
         ->type_name("FILE");
+  command.add_flag("--all", options.showsEveryRace, "Print every race, and not one for each cause");
   command.add_flag("--github", options.annotates, "Also print annotations for GitHub Actions");
-  command
-      .add_option("--source-root", options.sourceRoot, "Where the repository starts; by default, beside .git")
-      ->type_name("DIR");
+  addSourceRoot(command, options.sourceRoot);
   command.option_defaults()->group("Known races");
   CLI::Option *baseline =
       command.add_option("--baseline", options.baseline, "Fail only on races that are not in FILE")
@@ -47,11 +58,7 @@ CLI::App *addCheck(CLI::App &app, CheckOptions &options) {
       ->check(CLI::Range(0.001, 1e9).description(""))
       ->excludes(gdb);
   addReportOptions(*command, options.report);
-  command
-      ->add_option("--suppressions", options.suppressionFiles,
-                   "Rules in ThreadSanitizer's format; may be repeated")
-      ->type_name("FILE")
-      ->allow_extra_args(false);
+  addSuppressions(*command, options.suppressionFiles);
   return command->allow_extras()->footer(kCheckHelp);
 }
 
@@ -90,26 +97,40 @@ CLI::App *addMerge(CLI::App &app, MergeOptions &options) {
   return command;
 }
 
-void addTimeout(CLI::App &command, ScheduleOptions &options, const std::string &usual) {
-  command
-      .add_option("--timeout", options.subject.timeout, "The time limit of each run; by default, " + usual)
+void addTimeout(CLI::App &command, witness::Subject &subject, const std::string &usual) {
+  command.add_option("--timeout", subject.timeout, "The time limit of each run; by default, " + usual)
       ->type_name("SECONDS")
       ->check(CLI::Range(0.001, 1e9).description(""));
 }
 
-void addSearchOptions(CLI::App &command, ScheduleOptions &options) {
-  command.add_option("--watch", options.subject.watchedFiles, "Also compare this file; may be repeated")
+void addComparisonOptions(CLI::App &command, witness::Subject &subject) {
+  command.add_option("--watch", subject.watchedFiles, "Also compare this file; may be repeated")
       ->type_name("FILE")
       ->allow_extra_args(false);
-  command
-      .add_option("--ignore", options.subject.ignoredLines, "Leave out the lines that match; may be repeated")
+  command.add_option("--ignore", subject.ignoredLines, "Leave out the lines that match; may be repeated")
       ->type_name("REGEX")
       ->allow_extra_args(false);
-  addTimeout(command, options, "5 more than ten serial runs");
+}
+
+void addSearchOptions(CLI::App &command, ScheduleOptions &options) {
+  addComparisonOptions(command, options.subject);
+  addTimeout(command, options.subject, "5 more than ten serial runs");
   command.add_option("--schedules", options.scheduleDirectory, "Where to save schedules")
       ->type_name("DIR")
       ->capture_default_str();
   command.add_option("--json", options.jsonFile, "Also write the report as JSON")->type_name("FILE");
+}
+
+CLI::App *addFix(CLI::App &app, FixOptions &options) {
+  CLI::App *command = app.add_subcommand("fix", "Print a patch for the races, after trying it on a copy");
+  command->add_flag("--apply", options.applies, "Also change the source files");
+  command->add_option("--build", options.buildCommand, "The shell command that builds what COMMAND runs")
+      ->type_name("BUILD");
+  addSourceRoot(*command, options.sourceRoot);
+  addSuppressions(*command, options.suppressionFiles);
+  addComparisonOptions(*command, options.subject);
+  addTimeout(*command, options.subject, "30 more than ten first runs");
+  return command->allow_extras()->footer(kFixHelp);
 }
 
 CLI::App *addWitness(CLI::App &app, ScheduleOptions &options) {
@@ -143,7 +164,7 @@ CLI::App *addReplay(CLI::App &app, ScheduleOptions &options) {
       ->type_name("")
       ->required();
   command->add_flag("--gdb", options.debugs, "Run the program in gdb, and stop where the order changes");
-  addTimeout(*command, options, "the saved one");
+  addTimeout(*command, options.subject, "the saved one");
   return command->allow_extras()->footer(kReplayHelp);
 }
 
@@ -166,6 +187,8 @@ int run(int argc, char **argv) {
   MergeOptions mergeOptions;
   FlagsOptions flagsOptions;
   const CLI::App *checkCommand = addCheck(app, checkOptions);
+  FixOptions fixOptions;
+  const CLI::App *fixCommand = addFix(app, fixOptions);
   const CLI::App *profileCommand = addProfile(app, profileOptions);
   ScheduleOptions scheduleOptions;
   const std::array scheduleCommands{std::pair{addWitness(app, scheduleOptions), &witnessRaces},
@@ -191,6 +214,10 @@ int run(int argc, char **argv) {
   if (checkCommand->parsed()) {
     takeProgram(checkCommand, checkOptions);
     return check(checkOptions);
+  }
+  if (fixCommand->parsed()) {
+    takeProgram(fixCommand, fixOptions.subject);
+    return fix(fixOptions);
   }
   if (profileCommand->parsed()) {
     takeProgram(profileCommand, profileOptions);

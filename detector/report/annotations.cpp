@@ -1,7 +1,6 @@
 #include "detector/report/escaping.h"
 #include "detector/report/formats.h"
 #include "detector/report/paths.h"
-#include "detector/report/race_id.h"
 #include "detector/report/terminal.h"
 #include "detector/report/text.h"
 #include "detector/report/wording.h"
@@ -59,20 +58,22 @@ std::string commandForRest(const std::string &level, const std::vector<T> &findi
 
 std::string renderAnnotations(const Report &report) {
   std::string commands;
-  for (const Race &race : shownOf(report.races)) {
-    const std::string title = "SpawnSan: " + explain(race).title;
-    const std::string text = renderRace(race, /*colour=*/false);
+  const std::vector<Cause> causes = causesOf(report);
+  for (const Cause &cause : shownOf(causes)) {
+    const Explanation explanation = explain(cause.clearest());
+    const std::string title = "SpawnSan: " + explanation.title;
+    const std::string text = renderCause(cause, /*colour=*/false);
     const std::size_t bodyStart = text.find('\n') + 1;
     const std::string body = text.substr(bodyStart, text.find_last_not_of('\n') + 1 - bodyStart);
     // A pull request shows annotations beside the lines that it changed, which may be either of the two.
-    const std::string first = placeOf(locationOf(race.first), report.sourceRoot);
-    const std::string second = placeOf(locationOf(race.second), report.sourceRoot);
+    const std::string first = placeOf(explanation.first.position, report.sourceRoot);
+    const std::string second = placeOf(explanation.second.position, report.sourceRoot);
     commands += command("error", first, title, body);
     if (second != first) commands += command("notice", second, title, body);
   }
   for (const std::string &gap : shownOf(report.gaps))
     commands += command("warning", "", "SpawnSan: the run is incomplete", printable(gap));
-  return commands + commandForRest("error", report.races, "races") +
+  return commands + commandForRest("error", causes, "causes of races") +
          commandForRest("warning", report.gaps, "warnings");
 }
 

@@ -5,10 +5,10 @@
 
 namespace spawnsan::report {
 
-/// SARIF 2.1.0, without the suppressed races.
+/// SARIF 2.1.0: a result for each cause, without the suppressed races.
 std::string renderSarif(const Report &report);
 
-/// JUnit XML: a test case for each race, and one for the run being complete.
+/// JUnit XML: a test case for each cause, and one for the run being complete.
 std::string renderJunit(const Report &report);
 
 /// Workflow commands, which GitHub Actions turns into annotations.

@@ -1,8 +1,10 @@
 #include "detector/report/json.h"
 
 #include "detector/report/encoding.h"
+#include "detector/report/forks.h"
 #include "detector/report/json_names.h"
 #include "detector/report/race_id.h"
+#include "detector/report/wording.h"
 
 #include <nlohmann/json.hpp>
 
@@ -77,6 +79,16 @@ Json toJson(const SpawnSite &site) {
   return json;
 }
 
+Json toJson(const Cause &cause) {
+  Json json{{"id", raceId(cause.clearest())}, {"races", Json::array()}, {"objects", objectsOf(cause)}};
+  for (const Race *race : cause.races) json["races"].push_back(raceId(*race));
+  if (const Frame *fork = forkOf(cause.clearest())) json["construct"] = toJson(Stack{*fork}).front();
+  if (cause.remedies.empty()) return json;
+  json["hint"]["text"] = toUtf8(cause.remedies.front().summary);
+  addPosition(json["hint"], cause.remedies.front().edits.front().start);
+  return json;
+}
+
 Json toJson(const std::string &text) { return toUtf8(text); }
 
 template <class T> Json arrayOf(const std::vector<T> &elements) {
@@ -95,6 +107,7 @@ std::string renderJson(const Report &report) {
                   {"notes", arrayOf(notes)},
                   {"warnings", arrayOf(report.gaps)},
                   {"races", arrayOf(report.races)},
+                  {"causes", arrayOf(causesOf(report))},
                   {"suppressed", arrayOf(report.suppressed)},
                   {"doubts", arrayOf(report.doubts)},
                   {"rules", arrayOf(report.rules)},

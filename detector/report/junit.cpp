@@ -21,7 +21,8 @@ std::string testCase(const std::string &name, const std::string &place, const st
          content + "</testcase>\n";
 }
 
-std::string testCaseFor(const Race &race, const std::string &root) {
+std::string testCaseFor(const Cause &cause, const std::string &root) {
+  const Race &race = cause.clearest();
   const Explanation explanation = explain(race);
   const SourcePosition &position = explanation.first.position;
   const std::string place = position.file.empty()
@@ -31,23 +32,24 @@ std::string testCaseFor(const Race &race, const std::string &root) {
   return testCase(explanation.title + " [" + raceId(race) + ']', place,
                   race.isSuppressed()
                       ? outcome("skipped", "suppressed by " + describeSuppression(race.suppression), "")
-                      : outcome("failure", describeInOneLine(race), renderRace(race, /*colour=*/false)));
+                      : outcome("failure", describeInOneLine(cause), renderCause(cause, /*colour=*/false)));
 }
 
 } // namespace
 
 std::string renderJunit(const Report &report) {
   std::string cases;
-  for (const Race &race : report.races) cases += testCaseFor(race, report.sourceRoot);
-  for (const Race &race : report.suppressed) cases += testCaseFor(race, report.sourceRoot);
+  const std::vector<Cause> causes = causesOf(report);
+  for (const Cause &cause : causes) cases += testCaseFor(cause, report.sourceRoot);
+  for (const Race &race : report.suppressed) cases += testCaseFor({{&race}}, report.sourceRoot);
   const std::string summary = renderSummary(report, /*colour=*/false);
   cases += testCase("the run is complete", "",
                     report.gaps.empty() ? "" : outcome("error", printable(report.gaps.front()), summary));
 
   return "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite" +
          attribute("name", "SpawnSan") +
-         attribute("tests", std::to_string(report.races.size() + report.suppressed.size() + 1)) +
-         attribute("failures", std::to_string(report.races.size())) +
+         attribute("tests", std::to_string(causes.size() + report.suppressed.size() + 1)) +
+         attribute("failures", std::to_string(causes.size())) +
          attribute("errors", report.gaps.empty() ? "0" : "1") +
          attribute("skipped", std::to_string(report.suppressed.size())) + ">\n" + cases + "    <system-out>" +
          escapeMarkup(summary) + "</system-out>\n  </testsuite>\n</testsuites>\n";

@@ -60,7 +60,8 @@ Json toolDescription() {
       {"shortDescription", message("Determinacy race")},
       {"fullDescription",
        message("Two logically parallel accesses to the same byte, at least one of them a write.")},
-      {"help", message("Order the accesses with a sync, give each its own memory, or use a reducer.")},
+      {"help", message("Make one access wait for the other, give each its own memory, or combine the updates "
+                       "with a reduction.")},
       {"defaultConfiguration", {{"level", "error"}}}};
   return {{"driver",
            {{"name", "SpawnSan"}, {"semanticVersion", SPAWNSAN_VERSION}, {"rules", Json::array({rule})}}}};
@@ -79,8 +80,9 @@ class ResultWriter {
 public:
   explicit ResultWriter(std::string root) : root_(std::move(root)) {}
 
-  Json resultFor(const Race &race) {
-    const Explanation explanation = explain(race);
+  Json resultFor(const Cause &cause) {
+    const Race &race = cause.clearest();
+    const Explanation explanation = explain(cause);
     const Remark &first = explanation.first;
     const Remark &second = explanation.second;
     Json related = Json::array({locationAt(second.position, second.message)});
@@ -90,16 +92,22 @@ public:
 
     const std::string text = "Determinacy " +
                              literal(explanation.title + ": " + first.message + "; " + second.message) +
-                             " at [" + literal(renderPosition(second.position)) + "](1).";
+                             " at [" + literal(renderPosition(second.position)) + "](1)." +
+                             (explanation.extent.empty() ? "" : ' ' + literal(explanation.extent) + '.');
     const std::string fingerprint = race.fingerprint + ':' + std::to_string(++occurrences_[race.fingerprint]);
-    return {{"ruleId", kRuleId},
-            {"ruleIndex", 0},
-            {"level", "error"},
-            {"message", {{"text", text}}},
-            {"locations", Json::array({locationAt(first.position, first.message)})},
-            {"relatedLocations", related},
-            {"partialFingerprints", {{"spawnsanRace/v1", fingerprint}}},
-            {"occurrenceCount", race.count}};
+    std::uint64_t count = 0;
+    for (const Race *each : cause.races) count += each->count;
+    Json result{{"ruleId", kRuleId},
+                {"ruleIndex", 0},
+                {"level", "error"},
+                {"message", {{"text", text}}},
+                {"locations", Json::array({locationAt(first.position, first.message)})},
+                {"relatedLocations", related},
+                {"partialFingerprints", {{"spawnsanRace/v1", fingerprint}}},
+                {"occurrenceCount", count}};
+    if (explanation.hint)
+      result["fixes"] = Json::array({fixFor(cause.remedies.front(), explanation.hint->message)});
+    return result;
   }
 
   /// More members for the race's result.
@@ -113,14 +121,34 @@ public:
   }
 
 private:
+  [[nodiscard]] Json artifactAt(const SourcePosition &position) const {
+    const std::filesystem::path path = repositoryPath(position, root_);
+    const std::string uri = percentEncode(path.string(), isReservedInUri);
+    return path.is_absolute() ? Json{{"uri", "file://" + uri}} : Json{{"uri", uri}, {"uriBaseId", kRootId}};
+  }
+
+  /// A fix has one change for each file (SARIF 3.55.3).
+  [[nodiscard]] Json fixFor(const Remedy &remedy, const std::string &description) const {
+    std::map<std::string, Json> byFile;
+    for (const Edit &edit : remedy.edits) {
+      Json region = regionAt(edit.start);
+      region["endLine"] = edit.end.line;
+      region["endColumn"] = regionAt(edit.end)["startColumn"];
+      Json &change = byFile[repositoryPath(edit.start, root_)];
+      change["artifactLocation"] = artifactAt(edit.start);
+      change["replacements"].push_back(
+          {{"deletedRegion", region}, {"insertedContent", {{"text", toUtf8(edit.text)}}}});
+    }
+    Json fix{{"description", message(description)}};
+    for (const auto &[file, change] : byFile) fix["artifactChanges"].push_back(change);
+    return fix;
+  }
+
   [[nodiscard]] Json locationAt(const SourcePosition &position, const std::string &text) const {
     Json location{{"message", message(text)}};
     if (position.file.empty()) return location;
-    const std::filesystem::path path = repositoryPath(position, root_);
-    const std::string uri = percentEncode(path.string(), isReservedInUri);
     Json &physical = location["physicalLocation"];
-    physical["artifactLocation"] =
-        path.is_absolute() ? Json{{"uri", "file://" + uri}} : Json{{"uri", uri}, {"uriBaseId", kRootId}};
+    physical["artifactLocation"] = artifactAt(position);
     if (position.line != 0) physical["region"] = regionAt(position);
     return location;
   }
@@ -151,7 +179,7 @@ private:
   std::map<std::string, unsigned> occurrences_;
 };
 
-/// Races come before call chains when room is short. A notification says what was left out.
+/// Causes come before call chains when room is short. A notification says what was left out.
 void addResults(Json &run, const Report &report) {
   std::size_t bytes = run.dump().size();
   const auto fits = [&](const Json &part) {
@@ -161,20 +189,21 @@ void addResults(Json &run, const Report &report) {
   };
   ResultWriter writer(report.sourceRoot);
   Json &results = run["results"];
-  for (const Race &race : std::span(report.races).first(std::min(report.races.size(), kMaxResults))) {
-    Json result = writer.resultFor(race);
+  const std::vector<Cause> causes = causesOf(report);
+  for (const Cause &cause : std::span(causes).first(std::min(causes.size(), kMaxResults))) {
+    Json result = writer.resultFor(cause);
     if (!fits(result)) break;
     results.push_back(std::move(result));
   }
   std::size_t whole = 0;
   for (; whole < results.size(); ++whole) {
-    const Json chains = writer.callChainsOf(report.races[whole]);
+    const Json chains = writer.callChainsOf(causes[whole].clearest());
     if (!fits(chains)) break;
     results[whole].update(chains);
   }
-  if (whole == report.races.size()) return;
+  if (whole == causes.size()) return;
   const std::string note = "to stay within GitHub's limits, this file has " + std::to_string(results.size()) +
-                           " of " + std::to_string(report.races.size()) + " races, and call chains for " +
+                           " of " + std::to_string(causes.size()) + " causes, and call chains for " +
                            std::to_string(whole) + "; --json has them all";
   run["invocations"][0]["toolExecutionNotifications"].push_back(
       {{"level", "note"}, {"message", message(note)}});

@@ -29,31 +29,60 @@ Style styleOf(Verdict verdict) {
   return verdict == Verdict::Clean ? Style::Good : Style::Warning;
 }
 
-} // namespace
-
-std::string renderRace(const Race &race, bool colour) {
-  const Explanation explanation = explain(race);
+std::string renderExplanation(const Explanation &explanation, const Race &race, bool colour) {
   std::string text = headline(explanation.title + " [" + raceId(race) + ']', Style::Error, colour) +
                      renderRemark(explanation.first, Style::Error, colour) +
                      renderRemark(explanation.second, Style::Note, colour);
   for (const Remark &remark : explanation.context) text += renderRemark(remark, Style::Note, colour);
-  if (!explanation.advice.empty()) text += renderNote(explanation.advice, colour);
+  for (const std::string &note : {explanation.advice, explanation.extent})
+    if (!note.empty()) text += renderNote(note, colour);
+  if (const std::optional<Remark> &hint = explanation.hint)
+    text += styled(renderPosition(hint->position) + ':', Style::Strong, colour) + ' ' +
+            renderNote(hint->message, colour);
   return text + '\n';
 }
 
-std::string renderSummary(const Report &report, bool colour) {
-  std::string text = headline(describeVerdict(report), styleOf(report.verdict()), colour);
-  for (const Race &race : report.races) text += "  [" + raceId(race) + "] " + describeInOneLine(race) + '\n';
+std::string renderSummary(const Report &report, const std::vector<Cause> &causes, Detail detail,
+                          bool colour) {
+  std::string text = headline(describeVerdict(report, causes.size()), styleOf(report.verdict()), colour);
+  for (const Cause &cause : causes) {
+    if (detail == Detail::EachCause)
+      text += "  [" + raceId(cause.clearest()) + "] " + describeInOneLine(cause) + '\n';
+    else
+      for (const Race *race : cause.races)
+        text += "  [" + raceId(*race) + "] " + describeInOneLine(*race) + '\n';
+  }
   for (const std::string &gap : report.gaps)
     text += styled("warning:", Style::Warning, colour) + ' ' + printable(gap) + '\n';
+  if (detail == Detail::EachCause && causes.size() < report.races.size())
+    text += renderNote("--all shows every race", colour);
   for (const std::string &note : closingNotes(report)) text += renderNote(note, colour);
   return text;
 }
 
-std::string renderReport(const Report &report, bool colour) {
+} // namespace
+
+std::string renderRace(const Race &race, bool colour) {
+  return renderExplanation(explain(race), race, colour);
+}
+
+std::string renderCause(const Cause &cause, bool colour) {
+  return renderExplanation(explain(cause), cause.clearest(), colour);
+}
+
+std::string renderSummary(const Report &report, bool colour) {
+  return renderSummary(report, causesOf(report), Detail::EveryRace, colour);
+}
+
+std::string renderReport(const Report &report, bool colour, Detail detail) {
+  const std::vector<Cause> causes = causesOf(report);
   std::string text;
-  for (const Race &race : report.races) text += renderRace(race, colour);
-  return text + renderSummary(report, colour);
+  for (const Cause &cause : causes) {
+    text += renderCause(cause, colour);
+    for (std::size_t index = 1; detail == Detail::EveryRace && index < cause.races.size(); ++index)
+      text += renderRace(*cause.races[index], colour);
+  }
+  return text + renderSummary(report, causes, detail, colour);
 }
 
 } // namespace spawnsan::report

@@ -1,7 +1,7 @@
 // The report that people read.
 #pragma once
 
-#include "detector/report/model.h"
+#include "detector/report/causes.h"
 #include "detector/report/terminal.h"
 
 namespace spawnsan::report {
@@ -9,10 +9,15 @@ namespace spawnsan::report {
 /// One race in full, ending with a blank line. Its count is left to the summary.
 std::string renderRace(const Race &race, bool colour);
 
+/// The same for its clearest race, with the count of the others and the likeliest remedy.
+std::string renderCause(const Cause &cause, bool colour);
+
 /// The verdict, a line for each race with its count, the warnings and the notes.
 std::string renderSummary(const Report &report, bool colour);
 
-/// Every race, then the summary.
-std::string renderReport(const Report &report, bool colour);
+enum class Detail : bool { EachCause, EveryRace };
+
+/// The findings in full, then the summary.
+std::string renderReport(const Report &report, bool colour, Detail detail = Detail::EachCause);
 
 } // namespace spawnsan::report

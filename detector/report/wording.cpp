@@ -2,16 +2,20 @@
 
 #include "detector/report/call_chain.h"
 #include "detector/report/excerpt.h"
+#include "detector/report/expressions.h"
+#include "detector/report/forks.h"
 #include "detector/report/race_id.h"
 #include "detector/report/terminal.h"
 
 #include <algorithm>
+#include <set>
 #include <span>
 
 namespace spawnsan::report {
 namespace {
 
 constexpr std::size_t kMostListedSites = 10;
+constexpr std::size_t kMostListedObjects = 6;
 
 std::string describeObject(const Object &object) {
   const std::string name = '\'' + printable(shortenTemplateArguments(object.name)) + '\'';
@@ -35,6 +39,15 @@ std::string describePart(const Race &race) {
   return ", at byte " + std::to_string(race.object.offset);
 }
 
+/// What the user calls an object that has no name.
+std::string describeReach(const Race &race) {
+  if (!race.object.name.empty()) return {};
+  for (const Access *access : {&race.first, &race.second})
+    if (const std::string expression = expressionOf(*access); !expression.empty())
+      return ", reached as '" + printable(expression) + '\'';
+  return {};
+}
+
 std::string nounFor(const Access &access, Storage storage) {
   if (access.kind == AccessKind::Free)
     return storage == Storage::Stack ? "end of the variable's lifetime" : "free";
@@ -47,8 +60,10 @@ std::string describeAccess(const Access &access, Storage storage) {
 }
 
 std::optional<Remark> explainFork(const Race &race) {
-  const auto fork = std::ranges::find_if(race.first.stack, &Frame::forks);
-  if (fork == race.first.stack.end()) return std::nullopt;
+  const Frame *fork = forkOf(race);
+  if (!fork) return std::nullopt;
+  if (fork->construct == Construct::None)
+    return Remark{fork->position, "this call lets them run on different threads, and nothing orders them"};
   if (fork->construct == Construct::Loop)
     return Remark{fork->position, "they are in different iterations of this parallel loop"};
   if (fork->construct == Construct::OpenMp)
@@ -105,19 +120,59 @@ std::string counted(std::uint64_t count, const std::string &noun) {
 
 Explanation explain(const Race &race) {
   const Storage storage = race.object.storage;
+  // An atomic access is seldom the one at fault, so a plain one comes first.
+  const bool swaps = isAtomic(race.first) && !isAtomic(race.second);
+  const Access &first = swaps ? race.second : race.first;
+  const Access &second = swaps ? race.first : race.second;
+  const bool hasAtomic = isAtomic(second);
+  const char *plain = hasAtomic && first.kind != AccessKind::Free ? "plain " : "";
   Explanation explanation{
-      .title = "race on " + describeObject(race.object) + describePart(race),
-      .first = {locationOf(race.first), "this " + describeAccess(race.first, storage) + " is part of a race",
-                race.first.stack},
-      .second = {locationOf(race.second),
-                 "it can run in parallel with this " + describeAccess(race.second, storage),
-                 race.second.stack}};
+      .title = "race on " + describeObject(race.object) + describePart(race) + describeReach(race),
+      .first = {locationOf(first),
+                "this " + ((isAtomic(first) ? "atomic " : plain) + describeAccess(first, storage)) +
+                    " is part of a race",
+                first.stack},
+      .second = {locationOf(second),
+                 "it can run in parallel with this " +
+                     ((hasAtomic ? "atomic " : "") + describeAccess(second, storage)),
+                 second.stack}};
   for (const std::optional<Remark> &remark : {explainFork(race), explainOrigin(race.object)})
     if (remark) explanation.context.push_back(*remark);
   if (race.mayBePerWorker)
     explanation.advice = "if this memory is indexed by worker number, say so with "
                          "spawnsan_per_worker(start, size) from <spawnsan/annotations.h>";
   return explanation;
+}
+
+std::vector<std::string> objectsOf(const Cause &cause) {
+  std::vector<std::string> objects;
+  std::set<std::string> seen;
+  for (const Race *race : cause.races)
+    if (seen.insert(describeObject(race->object) + renderPosition(race->object.position)).second)
+      objects.push_back(describeObject(race->object) + describeReach(*race));
+  return objects;
+}
+
+Explanation explain(const Cause &cause) {
+  Explanation explanation = explain(cause.clearest());
+  if (!cause.remedies.empty()) {
+    const Remedy &remedy = cause.remedies.front();
+    explanation.hint =
+        Remark{remedy.edits.front().start, "likely fix, untried: " + printable(remedy.summary)};
+  }
+  if (cause.races.size() == 1) return explanation;
+  const std::vector<std::string> objects = objectsOf(cause);
+  explanation.extent = counted(cause.races.size(), "race") + " have this cause, on ";
+  for (std::size_t index = 0; index < std::min(objects.size(), kMostListedObjects); ++index)
+    explanation.extent += (index == 0 ? "" : "; ") + objects[index];
+  if (objects.size() > kMostListedObjects)
+    explanation.extent += "; and " + counted(objects.size() - kMostListedObjects, "more object");
+  return explanation;
+}
+
+std::string describeInOneLine(const Cause &cause) {
+  const std::size_t others = cause.races.size() - 1;
+  return describeInOneLine(cause.clearest()) + (others == 0 ? "" : ", and " + counted(others, "more race"));
 }
 
 std::string describeInOneLine(const Race &race) {
@@ -138,8 +193,10 @@ std::string describeSuppression(const Suppression &suppression) {
   return suppression.by == Suppressor::Comment ? "a comment" : "the baseline";
 }
 
-std::string describeVerdict(const Report &report) {
-  if (report.verdict() == Verdict::Race) return counted(report.races.size(), "race") + " found";
+std::string describeVerdict(const Report &report, std::size_t causes) {
+  if (report.verdict() == Verdict::Race)
+    return counted(report.races.size(), "race") + " found" +
+           (causes < report.races.size() ? ", with " + counted(causes, "cause") : "");
   const std::string other = report.suppressed.empty() ? "" : "unsuppressed ";
   if (report.verdict() == Verdict::Clean) return "clean: no " + other + "races for this input";
   return "incomplete: no " + other + "race found, but this run does not rule one out";

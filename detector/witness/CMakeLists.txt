@@ -10,3 +10,7 @@ target_link_options(spawnsan_witness PRIVATE
   LINKER:--version-script=${PROJECT_SOURCE_DIR}/runtime/platform/exports.map)
 set_target_properties(spawnsan_witness PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${SPAWNSAN_LIBRARY_DIR} BUILD_RPATH_USE_ORIGIN ON)
+
+add_library(spawnsan_clocks MODULE clocks.cpp preloaded_clocks.cpp)
+target_link_options(spawnsan_clocks PRIVATE LINKER:--as-needed)
+set_target_properties(spawnsan_clocks PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${SPAWNSAN_LIBRARY_DIR})

@@ -1,5 +1,6 @@
 #include "runtime/openmp/settings.h"
 
+#include "runtime/abi/one_thread.h"
 #include "runtime/strands/host.h"
 
 #include <algorithm>
@@ -88,6 +89,12 @@ Environment readEnvironment() {
   // Checked frames are larger.
   read.stackSize += 2 * sizeFrom("OMP_STACKSIZE");
   read.allowsCancellation = says("OMP_CANCELLATION", "true");
+  if (std::getenv(kOneThreadVariable)) {
+    read.threadsByLevel.clear();
+    read.settings.threads = read.settings.threadLimit = read.teamsThreadLimit = 1;
+    read.teams = 1;
+    strands::host::cannotCheck("teams of one thread, which SPAWNSAN_ONE_THREAD asks for");
+  }
   return read;
 }
 

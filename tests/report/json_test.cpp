@@ -12,7 +12,7 @@ using nlohmann::json;
 TEST(Json, FollowsSchemaOne) {
   json expected = json::parse(R"({
     "schema": 1, "verdict": "race", "notes": ["a gap", "a note"], "warnings": ["a gap"],
-    "suppressed": [], "rules": [], "spawn_sites": [], "source_root": "",
+    "suppressed": [], "doubts": [], "rules": [], "spawn_sites": [], "source_root": "",
     "races": [{
       "count": 1, "fingerprint": "",
       "object": {"storage": "stack", "name": "x", "file": "foo.c", "directory": "", "line": 3, "column": 7,
@@ -22,7 +22,12 @@ TEST(Json, FollowsSchemaOne) {
         {"function": "main", "file": "foo.c", "directory": "", "line": 4, "column": 3, "spawn": true, "forks": true}]},
       "second": {"kind": "read", "size": 4, "stack": [
         {"function": "main", "file": "foo.c", "directory": "", "line": 5, "column": 10}]}}]})");
-  expected["races"][0]["id"] = raceId(exampleRace());
+  const std::string id = raceId(exampleRace());
+  expected["races"][0]["id"] = id;
+  expected["causes"][0] = {{"id", id},
+                           {"races", json::array({id})},
+                           {"objects", json::array({"local variable 'x'"})},
+                           {"construct", expected["races"][0]["first"]["stack"][1]}};
   EXPECT_EQ(json::parse(renderJson({{exampleRace()}, {"a gap"}, {"a note"}})), expected);
 }
 

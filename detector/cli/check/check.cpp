@@ -26,19 +26,6 @@ std::string quotedPath(const std::string &file) {
   return quoted + '\'';
 }
 
-void passOptionsToRuntime(const CheckOptions &options) {
-  if (options.strict) addRuntimeOption("strict");
-  if (options.verbose) addRuntimeOption("verbose");
-  if (options.halts) addRuntimeOption("halt_on_error");
-  if (options.report.baselineToWrite) addRuntimeOption("every_pair");
-  if (options.debugs) addRuntimeOption("trap_on_error");
-  for (const std::string &file : options.suppressionFiles) {
-    report::readRules(file); // A malformed line is better found now than by each process.
-    addRuntimeOption("suppressions=" + quotedPath(file));
-  }
-  if (options.report.baseline) addRuntimeOption("baseline=" + quotedPath(*options.report.baseline));
-}
-
 Arguments commandFor(const CheckOptions &options, const std::filesystem::path &buildDirectory) {
   Arguments command;
   Arguments compilation = options.sources;
@@ -52,6 +39,19 @@ Arguments commandFor(const CheckOptions &options, const std::filesystem::path &b
 }
 
 } // namespace
+
+void passOptionsToRuntime(const CheckOptions &options) {
+  if (options.strict) addRuntimeOption("strict");
+  if (options.verbose) addRuntimeOption("verbose");
+  if (options.halts) addRuntimeOption("halt_on_error");
+  if (options.findsEveryPair || options.report.baselineToWrite) addRuntimeOption("every_pair");
+  if (options.debugs) addRuntimeOption("trap_on_error");
+  for (const std::string &file : options.suppressionFiles) {
+    report::readRules(file); // A malformed line is better found now than by each process.
+    addRuntimeOption("suppressions=" + quotedPath(file));
+  }
+  if (options.report.baseline) addRuntimeOption("baseline=" + quotedPath(*options.report.baseline));
+}
 
 void noteEnding(report::Report &findings, const Ending &ending) {
   if (const std::string failure = describeFailure(ending); !failure.empty())

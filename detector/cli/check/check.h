@@ -16,10 +16,14 @@ struct CheckOptions {
   bool verbose = false;
   bool halts = false;
   bool debugs = false;
+  bool findsEveryPair = false; ///< Of lines that race on a byte. Writing a baseline implies it.
 };
 
 /// Returns the exit status. Throws std::runtime_error if the check cannot be made or its report not saved.
 int check(const CheckOptions &options);
+
+/// Through the environment, for every run from now on.
+void passOptionsToRuntime(const CheckOptions &options);
 
 /// Adds what the way that a checked command ended means for its verdict.
 void noteEnding(report::Report &findings, const Ending &ending);

@@ -18,13 +18,6 @@ namespace spawnsan::cli {
 namespace fs = std::filesystem;
 namespace {
 
-fs::path chosenSourceRoot(const std::optional<std::string> &given) {
-  if (!given) return report::findSourceRoot();
-  if (!fs::is_directory(*given))
-    throw std::runtime_error("the source root '" + *given + "' is not a directory");
-  return fs::canonical(*given);
-}
-
 void excuseKnownRaces(const report::Baseline &baseline, report::Report &findings) {
   const std::size_t reported = findings.races.size();
   findings.unseenBaselineEntries = report::applyBaseline(baseline, findings).size();
@@ -37,6 +30,13 @@ void excuseKnownRaces(const report::Baseline &baseline, report::Report &findings
 }
 
 } // namespace
+
+fs::path chosenSourceRoot(const std::optional<std::string> &given) {
+  if (!given) return report::findSourceRoot();
+  if (!fs::is_directory(*given))
+    throw std::runtime_error("the source root '" + *given + "' is not a directory");
+  return fs::canonical(*given);
+}
 
 const std::array<Format, 4> kFormats{{{"--json", "Also write the report as JSON", report::renderJson},
                                       {"--sarif", "Also write it as SARIF 2.1.0", report::renderSarif},
@@ -106,7 +106,8 @@ report::Verdict Publisher::publish(report::Report findings) const {
       failures += (failures.empty() ? "" : "; ") + std::string(error.what());
     }
   };
-  report::writeAll(STDERR_FILENO, report::renderReport(findings, report::wantsColour(STDERR_FILENO)));
+  const auto detail = options_.showsEveryRace ? report::Detail::EveryRace : report::Detail::EachCause;
+  report::writeAll(STDERR_FILENO, report::renderReport(findings, report::wantsColour(STDERR_FILENO), detail));
   if (options_.annotates) report::writeAll(STDERR_FILENO, report::renderAnnotations(findings));
   if (baselineFile_) save(*baselineFile_, newBaseline);
   for (const auto &[format, file] : files_) save(file, format->render(findings));

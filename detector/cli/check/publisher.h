@@ -22,10 +22,14 @@ struct ReportOptions {
   std::array<std::optional<std::string>, std::tuple_size_v<decltype(kFormats)>>
       files; ///< One for each format.
   bool annotates = false;
+  bool showsEveryRace = false;
   std::optional<std::string> baseline;
   std::optional<std::string> baselineToWrite;
   std::optional<std::string> sourceRoot;
 };
+
+/// What --source-root gives, or else its default. Throws std::runtime_error.
+std::filesystem::path chosenSourceRoot(const std::optional<std::string> &given);
 
 /// Its members throw std::runtime_error.
 class Publisher {

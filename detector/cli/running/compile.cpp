@@ -53,7 +53,7 @@ std::filesystem::path compileProgram(const Arguments &arguments, const std::file
   append(command, {"-fspawnsan=" + mode, "-lstdc++", "-lm", "-o", program});
   const Ending ending = superviseProcess(command);
   if (ending.wasInterrupted) throw std::runtime_error("the compilation was interrupted");
-  if (ending.status != 0) throw std::runtime_error("the program did not compile");
+  if (ending.status != 0) throw CompileError();
   return program;
 }
 

@@ -61,7 +61,7 @@ struct Comparison::Patterns {
 };
 
 Comparison::Comparison(const witness::Subject &subject)
-    : ignored_(std::make_unique<Patterns>()), texts_{{"stdout"}} {
+    : ignored_(std::make_unique<Patterns>()), texts_{{"stdout"}, {"stderr"}} {
   for (const std::string &file : subject.watchedFiles) texts_.push_back({'\'' + file + '\''});
   for (const std::string &pattern : subject.ignoredLines) {
     try {
@@ -118,16 +118,21 @@ Comparison::Result Comparison::resultOf(const Trial &trial) const {
   Result result{describeEnding(trial), {}};
   // How far it had come is a matter of chance.
   if (trial.ending.timedOut) return result;
-  result.texts.push_back(linesOf(trial.output, texts_.front()));
+  result.texts.push_back(linesOf(trial.output, texts_[0]));
+  result.texts.push_back(linesOf(trial.errors, texts_[1]));
   for (std::size_t file = 0; file < trial.files.size(); ++file)
-    result.texts.push_back(linesOf(trial.files[file], texts_[1 + file]));
+    result.texts.push_back(linesOf(trial.files[file], texts_[2 + file]));
   return result;
 }
 
 void Comparison::learnSerialResult(Trials &trials) {
   const Trial trial = trials.runSerially();
+  learnSerialResult(trial, trials.runSerially({.skewsClocks = true}));
+}
+
+void Comparison::learnSerialResult(const Trial &trial, const Trial &skewed) {
   const Result first = resultOf(trial);
-  const Result second = resultOf(trials.runSerially({.skewsClocks = true}));
+  const Result second = resultOf(skewed);
   if (first.ending != second.ending)
     throw std::runtime_error("there is no serial result to compare with: one serial run " + first.ending +
                              ", and another " + second.ending);

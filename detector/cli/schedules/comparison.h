@@ -16,7 +16,7 @@ public:
   /// What a run comes to. Two runs have the same result if these are equal.
   struct Result {
     std::string ending;
-    std::vector<std::vector<std::string>> texts; ///< The lines of stdout, and of each watched file.
+    std::vector<std::vector<std::string>> texts; ///< The lines of stdout, stderr and each watched file.
 
     friend bool operator==(const Result &, const Result &) = default;
   };
@@ -27,6 +27,8 @@ public:
 
   /// Runs the serial schedule twice. Throws std::runtime_error if those runs do not end alike.
   void learnSerialResult(Trials &trials);
+  /// The same from two such runs, the second with skewed clocks.
+  void learnSerialResult(const Trial &trial, const Trial &skewed);
 
   [[nodiscard]] Result resultOf(const Trial &trial) const;
   [[nodiscard]] const Result &serial() const { return serial_; }

@@ -2,13 +2,7 @@
 
 #include "detector/cli/check/journals.h"
 #include "detector/cli/running/compile.h"
-#include "detector/cli/running/redirection.h"
-#include "detector/report/files.h"
 #include "detector/report/output_file.h"
-
-#include <fcntl.h>
-#include <list>
-#include <unistd.h>
 
 namespace spawnsan::cli {
 namespace fs = std::filesystem;
@@ -17,8 +11,6 @@ namespace {
 constexpr Seconds kUsualSerialLimit{600};
 constexpr Seconds kLeastLimit{5};
 constexpr double kSlowdownAllowed = 10;
-/// A run that hangs may print without end.
-constexpr std::uintmax_t kMostOutput = std::uintmax_t{256} << 20;
 constexpr std::size_t kMostSavedInput = std::size_t{64} << 10;
 
 struct PlannedInboxes {
@@ -59,8 +51,7 @@ Arguments commandFor(const witness::Subject &subject, const fs::path &buildDirec
 } // namespace
 
 Trials::Trials(witness::Subject subject)
-    : subject_(std::move(subject)), command_(commandFor(subject_, build_.path())),
-      watched_(subject_.watchedFiles), input_(subject_.input, scratch_.path() / "stdin") {}
+    : subject_(std::move(subject)), command_(commandFor(subject_, build_.path())), runs_(subject_) {}
 
 Seconds Trials::serialLimit() const {
   return subject_.timeout ? Seconds(*subject_.timeout) : kUsualSerialLimit;
@@ -71,42 +62,17 @@ Seconds Trials::limit() const {
   return std::chrono::ceil<std::chrono::seconds>(kLeastLimit + kSlowdownAllowed * *slowestSerialRun_);
 }
 
-Trial Trials::execute(Streams streams, Seconds limit) {
-  const fs::path output = scratch_.path() / "stdout";
-  const bool isHidden = streams == Streams::Hidden;
-  Trial trial{};
-  watched_.beginRun();
-  {
-    std::list<Redirection> redirections;
-    redirections.emplace_back(STDIN_FILENO, input_.beginRun());
-    if (isHidden) {
-      constexpr int kFlags = O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC;
-      redirections.emplace_back(STDOUT_FILENO, open(output.c_str(), kFlags, S_IRUSR | S_IWUSR));
-      redirections.emplace_back(STDERR_FILENO, open("/dev/null", O_WRONLY | O_CLOEXEC));
-    }
-    trial.ending = superviseProcess(command_, limit, [&](Seconds) {
-      if (isHidden && fs::file_size(output) > kMostOutput) fs::resize_file(output, kMostOutput);
-    });
-  }
-  input_.endRun();
-  if (trial.ending.wasInterrupted) throw std::runtime_error("the run was interrupted");
-  if (isHidden) trial.output = report::readInputFile(output);
-  trial.output.resize(std::min(trial.output.size(), kMostOutput));
-  trial.files = watched_.endRun();
-  return trial;
-}
-
 std::pair<report::Report, Ending> Trials::check(Streams streams) {
   unsetenv(witness::kPlanVariable);
   Inbox inbox(channel::kFindings, settingsForProcesses());
-  const Ending ending = execute(streams, serialLimit()).ending;
+  const Ending ending = runs_.run(command_, streams, serialLimit()).ending;
   return {readFindings(inbox), ending};
 }
 
 Trial Trials::run(const witness::Plan &plan, Streams streams) {
   PlannedInboxes inboxes(plan);
   const bool isSerial = plan.order.empty() && !plan.seed;
-  Trial trial = execute(streams, isSerial ? serialLimit() : limit());
+  Trial trial = runs_.run(command_, streams, isSerial ? serialLimit() : limit());
   const Delivery delivery = inboxes.traces.read();
   if (!delivery.losses.empty() && !trial.ending.timedOut) throw std::runtime_error(*delivery.losses.begin());
   std::optional<witness::Trace> trace = readTraces(delivery);
@@ -131,14 +97,14 @@ int Trials::debug(const witness::Plan &plan) {
   Arguments command{"gdb", "-quiet"};
   // gdb starts the program through a shell, and keeps the terminal for itself.
   if (subject_.input) {
-    setenv("SPAWNSAN_STDIN", input_.file().c_str(), /*replace=*/1);
+    setenv("SPAWNSAN_STDIN", runs_.input().file().c_str(), /*replace=*/1);
     append(command, {"-ex", R"(set exec-wrapper env < "$SPAWNSAN_STDIN")"});
   }
   append(command, {"-ex", "set breakpoint pending on", "-ex", "break __spawnsan_witness_overtake", "-ex",
                    "run", "-ex", "backtrace", "--args"});
   append(command, command_);
   const int status = runProcess(command).status;
-  watched_.endRun();
+  runs_.watched().endRun();
   return status;
 }
 
@@ -147,7 +113,7 @@ std::string Trials::save(const witness::Plan &plan, const fs::path &path, const 
   fs::create_directories(absolute.parent_path());
   witness::ScheduleFile file{plan, subject_, fs::relative(fs::current_path(), absolute.parent_path()),
                              object};
-  if (input_.bytes().size() <= kMostSavedInput) file.subject.input = input_.bytes();
+  if (runs_.input().bytes().size() <= kMostSavedInput) file.subject.input = runs_.input().bytes();
   file.subject.timeout = limit().count();
   report::OutputFile(absolute).write(witness::encodeSchedule(file));
   return absolute;

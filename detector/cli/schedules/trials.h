@@ -1,24 +1,9 @@
 // Runs a program that is built in witness mode again and again, under the same conditions.
 #pragma once
 
-#include "detector/cli/running/process.h"
-#include "detector/cli/running/repeated_input.h"
-#include "detector/cli/running/scratch_directory.h"
-#include "detector/cli/schedules/watched_files.h"
-#include "detector/witness/schedule_file.h"
+#include "detector/cli/schedules/repeated_runs.h"
 
 namespace spawnsan::cli {
-
-struct Trial {
-  Ending ending;
-  std::string output; ///< Empty if it was shown.
-  WatchedFiles::Contents files;
-  witness::Trace trace; ///< Of all processes that followed the plan.
-
-  [[nodiscard]] bool crashedOrHung() const { return ending.signal != 0 || ending.timedOut; }
-};
-
-enum class Streams : bool { Hidden, Shown };
 
 /// Its members throw std::runtime_error, also when the user interrupts a run.
 class Trials {
@@ -40,16 +25,13 @@ public:
   [[nodiscard]] const witness::Subject &subject() const { return subject_; }
 
 private:
-  Trial execute(Streams streams, Seconds limit);
   [[nodiscard]] Seconds serialLimit() const;
   [[nodiscard]] Seconds limit() const;
 
   witness::Subject subject_;
   ScratchDirectory build_;
-  ScratchDirectory scratch_;
   Arguments command_;
-  WatchedFiles watched_;
-  RepeatedInput input_;
+  RepeatedRuns runs_;
   std::optional<Seconds> slowestSerialRun_;
 };
 

@@ -140,7 +140,8 @@ int witnessRaces(const ScheduleOptions &options) {
   auto [findings, ending] = trials.check(Streams::Shown);
   noteEnding(findings, ending);
   keepChosenRaces(findings, options.raceIds);
-  report::writeAll(STDERR_FILENO, report::renderReport(findings, report::wantsColour(STDERR_FILENO)));
+  report::writeAll(STDERR_FILENO, report::renderReport(findings, report::wantsColour(STDERR_FILENO),
+                                                       report::Detail::EveryRace));
 
   std::vector<Witness> witnesses;
   if (!findings.races.empty()) comparison.learnSerialResult(trials);
