@@ -9,6 +9,13 @@ namespace {
 
 using Kind = Statement::Kind;
 
+/// Whether the variable at `index` is assigned, stepped or has its address taken.
+bool isChanged(Tokens tokens, std::size_t index) {
+  return isOneOf(tokenAt(tokens, index - 1), {"&", "++", "--"}) ||
+         isOneOf(tokenAt(tokens, index + 1),
+                 {"=", "+=", "-=", "*=", "/=", "%=", "|=", "&=", "^=", "<<=", ">>=", "++", "--"});
+}
+
 /// Follows a variable through statements, to see whether they can use a value that it had before them.
 struct Flow {
   std::string variable;
@@ -19,8 +26,16 @@ struct Flow {
 
   void follow(const Statement &statement) {
     if (statement.kind == Kind::Plain) return scan(statement.tokens);
-    if (statement.dealsWork()) isAssigned = false;
+    // An iteration must not count on a value that an earlier one may have replaced.
+    if (statement.dealsWork() && isAssignedIn(statement.tokens)) isAssigned = false;
     if (statement.kind != Kind::Block) scan(statement.head());
+    if (pragmaHas(statement.tokens[0], {"single", "master", "masked", "sections", "task"})) {
+      // What one thread assigns there is not in the copies of the others.
+      const bool before = isAssigned;
+      for (const Statement &child : statement.children) follow(child);
+      isAssigned = before && !isAssignedIn(statement.tokens);
+      return;
+    }
     if (isAggregate || (statement.kind != Kind::Loop && statement.kind != Kind::Branch)) {
       for (const Statement &child : statement.children) follow(child);
       return;
@@ -36,6 +51,14 @@ struct Flow {
   }
 
 private:
+  [[nodiscard]] bool isAssignedIn(Tokens tokens) const {
+    for (std::size_t index = 0; index < tokens.size(); ++index)
+      if (mentions(tokens, index, variable) &&
+          (isAggregate ? assigns(tokens, index) : isChanged(tokens, index)))
+        return true;
+    return false;
+  }
+
   void scan(Tokens tokens) {
     bool isBeingAssigned = false;
     for (std::size_t index = 0; index < tokens.size(); ++index) {
@@ -190,11 +213,7 @@ void suggestCapturing(Cause &cause, Outlines &outlines) {
       return;
     // What the task writes must still reach its creator.
     for (std::size_t index = 0; index < task.size(); ++index)
-      if (mentions(task, index, name) &&
-          (isOneOf(tokenAt(task, index - 1), {"&", "++", "--"}) ||
-           isOneOf(tokenAt(task, index + 1),
-                   {"=", "+=", "-=", "*=", "/=", "%=", "|=", "&=", "^=", "<<=", ">>=", "++", "--"})))
-        return;
+      if (mentions(task, index, name) && isChanged(task, index)) return;
     if (std::ranges::count(names, name) == 0) names.push_back(name);
   }
   const std::string clause = "firstprivate(" + listOf(names) + ')';

@@ -51,8 +51,14 @@ TEST_F(JsonFile, ReadsBackEveryField) {
   race.first.stack[1].construct = Construct::Loop;
   race.fingerprint = "0123456789abcdef";
   race.suppression = {Suppressor::Rule, "race:bar"};
-  const std::string text = renderJson(
-      {{exampleRace()}, {"a gap"}, {"a note"}, {race}, {"race:bar"}, {{race.object.position, true}}, "/a"});
+  const std::string text = renderJson({{exampleRace()},
+                                       {"a gap"},
+                                       {"a note"},
+                                       {race},
+                                       {},
+                                       {"race:bar"},
+                                       {{race.object.position, true}},
+                                       "/a"});
   appendToFile("report.json", text);
   EXPECT_EQ(renderJson(readJson("report.json")), text);
 }

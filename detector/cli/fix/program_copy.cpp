@@ -138,6 +138,9 @@ CheckedRun ProgramCopy::check() {
   CheckedRun run{runs_->run(command_, Streams::Hidden, limit_), readFindings(inbox)};
   if (!limit_) limit_ = kLeastLimit + kSlowdownAllowed * Seconds(std::chrono::steady_clock::now() - start);
   noteEnding(run.findings, run.trial.ending);
+  for (std::string &gap : run.findings.gaps)
+    for (std::size_t at = 0; (at = gap.find(mirror_.native(), at)) != std::string::npos;)
+      gap.erase(at, mirror_.native().size());
 
   const auto leadToCopy = [&](report::SourcePosition &position) {
     if (position.file.empty()) return;
