@@ -16,6 +16,8 @@ using namespace llvm;
 
 namespace {
 
+constexpr StringLiteral kAccessorAttribute = "spawnsan-thread-local-accessor";
+
 /// The optimiser still reuses such a result, but not across a call that it cannot see into.
 MemoryEffects dependsOnThread() { return MemoryEffects::inaccessibleMemOnly(ModRefInfo::Ref); }
 
@@ -28,6 +30,7 @@ Function *makeAccessor(GlobalValue &variable) {
   for (const auto kind :
        {Attribute::NoInline, Attribute::NoBuiltin, Attribute::NoUnwind, Attribute::WillReturn})
     accessor->addFnAttr(kind);
+  accessor->addFnAttr(kAccessorAttribute);
   IRBuilder<> builder(BasicBlock::Create(variable.getContext(), "entry", accessor));
   builder.CreateRet(builder.CreateThreadLocalAddress(&variable));
   return accessor;
@@ -93,6 +96,10 @@ SmallVector<Function *> refetchThreadLocals(Module &module) {
     fetch->eraseFromParent();
   }
   return to_vector(make_second_range(accessors));
+}
+
+bool fetchesThreadLocal(const CallBase &call) {
+  return call.getIntrinsicID() == Intrinsic::threadlocal_address || call.hasFnAttr(kAccessorAttribute);
 }
 
 void prepareForMigration(Module &module) {

@@ -4,6 +4,7 @@
 #include "instrumentation/passes/ir/runtime_calls.h"
 #include "instrumentation/passes/ir/site_tables.h"
 #include "instrumentation/passes/ir/task_kind.h"
+#include "instrumentation/passes/parallel/migration.h"
 #include "runtime/abi/locks.h"
 #include "runtime/abi/parallel.h"
 #include "runtime/abi/witness.h"
@@ -105,7 +106,7 @@ private:
   void visit(CallBase &call) {
     const Function *callee = call.getCalledFunction();
     const StringRef name = callee ? callee->getName() : "";
-    if (call.getIntrinsicID() == Intrinsic::threadlocal_address || name == "__cilkrts_get_worker_number")
+    if (fetchesThreadLocal(call) || name == "__cilkrts_get_worker_number")
       callRuntime(builder_, HOOK(witness_use_thread));
     if (isa<IntrinsicInst>(call) || call.isInlineAsm()) return;
     const bool takesPointer = !call.arg_empty() && call.getArgOperand(0)->getType() == builder_.getPtrTy();
