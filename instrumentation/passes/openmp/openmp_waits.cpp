@@ -29,35 +29,52 @@ public:
   bool dependOnFlag() {
     SmallVector<BasicBlock *> exits;
     loop_.getExitingBlocks(exits);
-    return none_of(exits,
-                   [&](BasicBlock *exit) {
-                     return !isa<InvokeInst>(exit->getTerminator()) && changesAlone(exit->getTerminator());
-                   }) &&
-           readsFlag_;
+    for (BasicBlock *exit : exits)
+      if (!isa<InvokeInst>(exit->getTerminator())) changesAlone(exit->getTerminator());
+    return steps_.empty() ? readsFlag_ : canGoRoundWithoutStep();
   }
 
 private:
+  /// As in `if (ready[i]) i++`.
+  [[nodiscard]] bool canGoRoundWithoutStep() const {
+    SmallPtrSet<const BasicBlock *, 16> seen(steps_.begin(), steps_.end());
+    for (SmallVector<const BasicBlock *> pending{loop_.getHeader()}; !pending.empty();) {
+      const BasicBlock *block = pending.pop_back_val();
+      if (!loop_.contains(block) || !seen.insert(block).second) continue;
+      if (loop_.isLoopLatch(block)) return true;
+      append_range(pending, successors(block));
+    }
+    return false;
+  }
+
   bool changesAlone(Value *value) {
     auto *instruction = dyn_cast<Instruction>(value);
     if (!instruction || !loop_.contains(instruction)) return false;
     // A value that depends on itself is a counter.
-    if (const auto [entry, isNew] = isOnPath_.try_emplace(instruction, true); !isNew) return entry->second;
-    if (isa<CallBase>(instruction) || instruction->isAtomic()) return true;
+    if (const auto [entry, isNew] = changes_.try_emplace(instruction, true); !isNew) return entry->second;
+    if (isa<CallBase>(instruction) || instruction->isAtomic()) {
+      steps_.insert(instruction->getParent());
+      return true;
+    }
     SmallVector<Value *> sources(instruction->operands());
+    // The left side of `&&` or `||` is a branch.
+    if (auto *phi = dyn_cast<PHINode>(instruction))
+      for (BasicBlock *block : phi->blocks()) sources.push_back(block->getTerminator());
     if (auto *load = dyn_cast<LoadInst>(instruction)) {
       Value *object = getUnderlyingObject(load->getPointerOperand());
       auto *local = dyn_cast<AllocaInst>(object);
       readsFlag_ |= !local || !marksIfPrivate(*local);
       append_range(sources, stores_.lookup(object));
     }
-    const bool changes = any_of(sources, [&](Value *source) { return changesAlone(source); });
-    isOnPath_[instruction] = false;
-    return changes;
+    const bool changes = count_if(sources, [&](Value *source) { return changesAlone(source); }) != 0;
+    if (changes && isa<StoreInst>(instruction)) steps_.insert(instruction->getParent());
+    return changes_[instruction] = changes;
   }
 
   const Loop &loop_;
   DenseMap<const Value *, SmallVector<StoreInst *>> stores_;
-  DenseMap<Instruction *, bool> isOnPath_;
+  DenseMap<Instruction *, bool> changes_;    ///< True for those on the path of the search.
+  SmallPtrSet<const BasicBlock *, 4> steps_; ///< These bring an exit nearer.
   bool readsFlag_ = false;
 };
 

@@ -2,13 +2,13 @@
 // RUN: spawnsan-cc -fopenmp -O2 -S -emit-llvm %s -o - | FileCheck %s
 
 // CHECK-LABEL: @merge(
-// CHECK-NOT: openmp_go_round
+// CHECK-NOT: @__spawnsan_poll
 void merge(int *out, const int *a, const int *b, long n) {
   for (long i = 0, j = 0; i < n && j < n;) *out++ = a[i] < b[j] ? a[i++] : b[j++];
 }
 
 // CHECK-LABEL: @drain(
-// CHECK: openmp_go_round
+// CHECK: @__spawnsan_poll
 void drain(int *out, const int *ready, long n) {
   for (long i = 0; i < n;) {
     *out = 0;
