@@ -1,5 +1,5 @@
 // Each region's parallelism is what OpenMP allows, though a team of two runs it.
-// DEFINE: %{holds} = json-holds %t.json 'len(regions) == 10' 'not notes' \
+// DEFINE: %{holds} = json-holds %t.json 'len(regions) == 11' 'not notes' \
 // DEFINE:   'all(abs(r.instructions.parallelism / float(r.tag.split()[0]) - 1) < 0.02 for r in regions)' \
 // DEFINE:   'all(sum(row.span for row in rows) == instructions.span for rows in (lines, spawns))' \
 // DEFINE:   'all(sum(row.work for row in rows) == instructions.work for rows in (lines, spawns))'
@@ -26,8 +26,11 @@ int main(void) {
   char a, b;
   MEASURE("64 iterations") {
     // RUN: json-holds %t.json 'any(s.line == %(line+2) and s.children == 64 for s in spawns if s.function)'
-#pragma omp parallel for schedule(dynamic, 4)
+#pragma omp parallel for schedule(dynamic)
     for (int i = 0; i < 64; i++) burn(1);
+  }
+  MEASURE("16 chunks") {
+    OMP(omp parallel for schedule(dynamic, 4)) for (int i = 0; i < 64; i++) burn(1);
   }
   MEASURE("3 sections") {
     OMP(omp parallel sections) {

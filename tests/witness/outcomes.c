@@ -78,11 +78,11 @@ static void reorderedOutput(void) {
   shared = 1;
 }
 
-// The second store comes only once the first is over.
+// The second store comes only once the first is over. But a relaxed flag hands nothing over, so they race.
 static void spinLock(void) {
   static atomic_int isDone;
-  cilk_spawn { shared = 1, isDone = 1; }
-  while (!isDone) continue;
+  cilk_spawn { shared = 1, atomic_store_explicit(&isDone, 1, memory_order_relaxed); }
+  while (!atomic_load_explicit(&isDone, memory_order_relaxed)) continue;
   shared = 2;
 }
 

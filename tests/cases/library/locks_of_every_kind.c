@@ -1,4 +1,4 @@
-// Spin locks, C11 mutexes, recursive and tried locks protect; a failed attempt, a hand-written lock and a thread-local one do not.
+// Spin locks, C11 mutexes, recursive, tried and hand-written locks protect; a failed attempt and a thread-local lock do not.
 // expect: race
 // flags: -pthread
 #include <cilk/cilk.h>
@@ -33,7 +33,7 @@ int main(void) {
     mtx_unlock(&recursive);
 
     while (atomic_flag_test_and_set(&flag)) {}
-    flagged++; // race: flagged
+    flagged++;
     atomic_flag_clear(&flag);
 
     pthread_mutex_lock(&own);

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 int by_static, by_chunks, by_dynamic, by_guided, by_runtime, by_collapse, by_sections, by_taskloop, by_printer;
+int in_one_chunk; // A chunk whose size the program gave is never split.
 
 int main(void) {
 #pragma omp parallel
@@ -13,8 +14,10 @@ int main(void) {
     for (int i = 0; i < 100; i++)
       if (i == 3 || i == 7) by_static++; // race: static
 #pragma omp for schedule(static, 5)
-    for (long i = 100; i > 0; i--)
-      if (i == 99 || i == 98) by_chunks++; // race: chunks
+    for (long i = 100; i > 0; i--) {
+      if (i == 99 || i == 79) by_chunks++; // race: chunks
+      if (i == 99 || i == 98) in_one_chunk++;
+    }
 #pragma omp for schedule(dynamic)
     for (unsigned i = 0; i < 100; i++)
       if (i == 2 || i == 4) by_dynamic++; // race: dynamic
