@@ -1,6 +1,7 @@
 // The plugin's entry point: reads its arguments, and adds the frontend and the passes to a compilation.
 #include "instrumentation/frontend/consumer.h"
 #include "instrumentation/frontend/diagnostics.h"
+#include "instrumentation/frontend/tbb_headers.h"
 #include "instrumentation/passes/pipeline.h"
 
 #include <clang/AST/ASTConsumer.h>
@@ -83,6 +84,7 @@ protected:
     if (compiler.getLangOpts().OpenMP != 0) compiler.getLangOpts().OpenMPUseTLS = true;
     compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back(
         [mode = mode_, facts](llvm::PassBuilder &builder) { registerPasses(builder, mode, facts); });
+    if (mode_ == Mode::Check || mode_ == Mode::Profile) modelTbbHeaders(compiler.getPreprocessor());
     const bool isCilk5 = file.ends_with(".cilk") || file.ends_with(".cilkh");
     return makeConsumer(compiler, isCilk5 ? Dialect::Cilk5 : Dialect::OpenCilk, facts);
   }

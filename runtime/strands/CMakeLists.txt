@@ -1,6 +1,6 @@
 # The scheduler and its front ends. Linked into the runtime of each mode that follows a run, which defines what
 # host.h declares.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp ../openmp/*.cpp ../threads/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp ../openmp/*.cpp ../threads/*.cpp ../tbb/*.cpp)
 add_library(spawnsan_strands OBJECT ${sources} ../platform/context.cpp ../platform/process_facts.cpp)
 target_compile_options(spawnsan_strands PRIVATE -ftls-model=initial-exec -fno-plt)
 # For LLVM's names of OpenMP's schedules. Nothing of LLVM is linked.

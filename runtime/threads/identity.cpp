@@ -1,4 +1,5 @@
-// The ways in which a program can tell one thread from another, apart from its thread-local variables.
+#include "runtime/threads/identity.h"
+
 #include "runtime/abi/strands.h"
 #include "runtime/platform/context.h"
 #include "runtime/platform/libc.h"
@@ -11,24 +12,31 @@
 
 using namespace spawnsan;
 
+constinit thread_local unsigned threads::timesIdentified = 0;
+
+void threads::noteIdentified() {
+  __spawnsan_worker_is_distinct = true;
+  ++timesIdentified;
+}
+
 // Its declaration says `const`, which would let the compiler drop the mark.
 SPAWNSAN_EXPORT pthread_t currentThread() noexcept asm("pthread_self");
 pthread_t currentThread() noexcept {
-  __spawnsan_worker_is_distinct = true;
+  threads::noteIdentified();
   return reinterpret_cast<pthread_t>(platform::threadPointer());
 }
 
 SPAWNSAN_EXPORT thrd_t thrd_current() { return currentThread(); }
 
 SPAWNSAN_EXPORT void *pthread_getspecific(pthread_key_t key) noexcept {
-  __spawnsan_worker_is_distinct = true;
+  threads::noteIdentified();
   return SPAWNSAN_REAL(pthread_getspecific)(key);
 }
 
 SPAWNSAN_EXPORT void *tss_get(tss_t key) { return pthread_getspecific(key); }
 
 SPAWNSAN_EXPORT pid_t gettid() noexcept {
-  __spawnsan_worker_is_distinct = true;
+  threads::noteIdentified();
   const strands::Fiber *fiber = strands::runningFiber;
   return fiber && fiber->worker->thread != 0 ? fiber->worker->thread
                                              : static_cast<pid_t>(platform::directCall(SYS_gettid));

@@ -7,6 +7,7 @@
 #include "detector/check/intercept/memory_streams.h"
 #include "detector/check/intercept/mpi.h"
 #include "detector/check/memory/unmapped_ranges.h"
+#include "runtime/strands/host.h"
 #include "runtime/threads/once.h"
 
 #include <cerrno>

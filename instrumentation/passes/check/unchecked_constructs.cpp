@@ -38,9 +38,11 @@ bool isParallelAlgorithm(const Function &function) {
 } // namespace
 
 void announceUncheckedConstructs(Module &module) {
+  // See spawnsan/tbb/standard.h.
+  const bool hasModels = module.getNamedGlobal("__spawnsan_parallel_algorithms") != nullptr;
   for (Function &function : module) {
     const bool isScheduler = isTbbEntry(function);
-    if (!isScheduler && !isParallelAlgorithm(function)) continue;
+    if (!isScheduler && (hasModels || !isParallelAlgorithm(function))) continue;
     for (User *user : to_vector(function.users())) {
       auto *call = dyn_cast<CallBase>(user);
       if (!call || call->getCalledOperand() != &function ||
