@@ -12,6 +12,9 @@ namespace {
 
 /// Each exit gets a copy of each sunk check.
 constexpr std::size_t kMaxExits = 4;
+/// Each sunk check needs a value at every join in the loop, so an interpreter's switch would take quadratic
+/// time to compile.
+constexpr std::size_t kMaxBlocks = 100;
 
 } // namespace
 
@@ -84,6 +87,7 @@ bool LoopMotion::isKnownBeforeLoop(ArrayRef<const SCEV *> expressions) const {
 }
 
 SmallVector<Footprint, 1> LoopMotion::sink(const Footprint &footprint) {
+  if (loop_.getNumBlocks() > kMaxBlocks) return {};
   SmallVector<BasicBlock *> exits;
   loop_.getUniqueExitBlocks(exits);
   if (exits.empty() || exits.size() > kMaxExits || footprint.stride || !footprint.guards.empty() ||
