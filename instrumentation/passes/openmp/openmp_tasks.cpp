@@ -1,5 +1,6 @@
 // A task that its creator is sure to wait for is checked as cheaply as a spawn.
 #include "instrumentation/passes/ir/runtime_calls.h"
+#include "instrumentation/passes/openmp/known_branches.h"
 #include "instrumentation/passes/openmp/openmp_lowering.h"
 #include "runtime/abi/openmp.h"
 #include "runtime/abi/openmp_hooks.h"
@@ -18,15 +19,15 @@ using Test = function_ref<bool(const Instruction &)>;
 
 /// Whether every path from `start` meets a wait before an obstacle or a return. Exceptions are left to the
 /// runtime, which notices a broken promise.
-bool alwaysWaits(const Instruction &start, Test isWait, Test isObstacle) {
+bool alwaysWaits(const Instruction &start, const KnownBranches &branches, Test isWait, Test isObstacle) {
   SmallSetVector<const Instruction *, 16> pending;
   pending.insert(start.getNextNode());
   for (std::size_t next = 0; next < pending.size(); ++next) {
     for (const Instruction *at = pending[next]; at && !isWait(*at); at = at->getNextNode()) {
       if (isa<ReturnInst>(at) || isObstacle(*at)) return false;
       if (!at->isTerminator()) continue;
-      for (const BasicBlock *successor : successors(at))
-        if (!successor->isEHPad()) pending.insert(&successor->front());
+      for (const auto [index, successor] : enumerate(successors(at)))
+        if (!successor->isEHPad() && branches.canGo(*at, index)) pending.insert(&successor->front());
     }
   }
   return true;
@@ -74,17 +75,20 @@ DenseSet<const Function *> findWaiters(Module &module) {
 void flagTasksIn(Function &function, const DenseSet<const Function *> &waiters) {
   constexpr unsigned kFlagsArgument = 2;
   constexpr unsigned kRoutineArgument = 5;
+  std::optional<DominatorTree> dominators;
   for (Instruction &instruction : instructions(function)) {
     auto *request = dyn_cast<CallInst>(&instruction);
     if (!request || calleeName(*request) != "__kmpc_omp_task_alloc") continue;
     const auto isAnyWait = [](const Instruction &at) {
       return isTaskwait(at) || calleeName(at) == "__kmpc_end_taskgroup";
     };
+    if (!dominators) dominators.emplace(function);
+    const KnownBranches branches(*request->getParent(), *dominators);
     std::int32_t flags = 0;
-    if (alwaysWaits(*request, isTaskwait, endsPiece)) flags |= openmp::kAwaitedFlag;
+    if (alwaysWaits(*request, branches, isTaskwait, endsPiece)) flags |= openmp::kAwaitedFlag;
     if (waiters.contains(dyn_cast<Function>(request->getArgOperand(kRoutineArgument))))
       flags |= openmp::kMayWaitFlag;
-    if (alwaysWaits(*request, isAnyWait, mayReleaseLock)) flags |= openmp::kSharesLocksFlag;
+    if (alwaysWaits(*request, branches, isAnyWait, mayReleaseLock)) flags |= openmp::kSharesLocksFlag;
     request->setArgOperand(kFlagsArgument,
                            IRBuilder<>(request).CreateOr(request->getArgOperand(kFlagsArgument), flags));
   }
