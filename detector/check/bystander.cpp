@@ -18,7 +18,7 @@ struct Bystander {
 };
 static_assert(offsetof(Bystander, records) == offsetof(HotState, records));
 
-constinit HotHeader unstarted{Gate::Idle, false, false, 0, 0, nullptr};
+constinit HotHeader unstarted{Gate::Idle, false, false, false, 0, 0, nullptr};
 [[gnu::tls_model("initial-exec")]] constinit thread_local Bystander *own = nullptr;
 
 void releaseAtThreadExit(Bystander *bystander) {
@@ -39,7 +39,7 @@ void releaseAtThreadExit(Bystander *bystander) {
 HotHeader *becomeBystander() {
   if (!own) {
     own = reserve<Bystander>().release();
-    own->header = {Gate::Idle, false, false, 0, kRecordLimit, own->words.data()};
+    own->header = {Gate::Idle, false, false, false, 0, kRecordLimit, own->words.data()};
     releaseAtThreadExit(own);
   }
   own->header.nextRecord = 0;

@@ -50,7 +50,9 @@ template <bool kWrites>
 void Detector::access(std::uintptr_t address, std::size_t size, Handle handle, bool atomic) {
   if (!isChecking()) return;
   if (kWrites && !atomic) ++writes_;
-  if (Cell *cell = isScalar(address, size) ? shadow_.adapt(address, std::countr_zero(size)) : nullptr)
+  Cell *cell = isScalar(address, size) ? state_->cellFor(address, std::countr_zero(size)) : nullptr;
+  if (cell && cell->writer == kElsewhere) cell = shadow_.adapt(address, std::countr_zero(size));
+  if (cell)
     *cell = check<kWrites>(*cell, address, size, handle, locksFor(atomic));
   else
     accessRuns<kWrites>(address, size, kWordBits, handle, atomic);
@@ -112,10 +114,12 @@ Cell Detector::check(Cell history, std::uintptr_t address, std::size_t size, Han
   const Entry entry{handle, locks, kWrites ? Entry::Write : Entry::Read};
   const bool watched = isWatched(handle);
   if (watched || locks != kNoLocks || history.writer == kListed ||
-      (keepsEveryReader_ && needsEveryReader(history, kWrites))) [[unlikely]] {
+      (state_->header.keepsEveryReader && needsEveryReader(history, kWrites))) [[unlikely]] {
     if (kWrites && locks != kNoLocks) heap_.publish();
     if (lists_.size() > listLimit_) state_->header.recordLimit = 0;
     if (!lasting_.empty()) lasting_.check(address, size, handle, kWrites);
+    if (history.writer == kListed && !watched)
+      if (const auto next = lists_.repeat(history, address, size, entry)) return *next;
     return lists_.access(history, address, size, entry, watched);
   }
   assert(history.writer >= kNobody && history.reader >= kNobody &&
@@ -141,8 +145,14 @@ Cell Detector::check(Cell history, std::uintptr_t address, std::size_t size, Han
 /// Afterwards the bytes of HotState::parallel for this history are exact.
 bool Detector::needsEveryReader(Cell history, bool writes) {
   if (state_->isParallel(history.writer)) graph_.relate(history.writer);
-  return state_->isParallel(history.reader) && graph_.relate(history.reader) == Relation::ParallelForNow &&
-         !writes;
+  if (!state_->mayBeJoinedFirst(history.reader)) return false;
+  const Relation relation = graph_.relate(history.reader);
+  // The SP-bags keep their own bytes.
+  if (relation == Relation::Parallel && graph_.bagOf(history.reader)) {
+    state_->parallel[recordOf(history.reader)] = kStandsIn;
+    standIns_.push_back(recordOf(history.reader));
+  }
+  return relation == Relation::ParallelForNow && !writes;
 }
 
 void Detector::beginLasting(const LastingAccess &access) {
@@ -194,7 +204,9 @@ void Detector::exchangePosition(Position &other) {
 
 void Detector::noteStrandChange() {
   heap_.switchStrands();
-  keepsEveryReader_ = graph_.isActive() && graph_.keepsEveryReader();
+  forgetStandIns();
+  lists_.beginStretch();
+  state_->header.keepsEveryReader = graph_.isActive() && graph_.keepsEveryReader();
   if (isIdle()) handOvers_.reset();
   setGate();
 }
@@ -216,6 +228,7 @@ void Detector::collect() {
 }
 
 void Detector::beforeCollection() {
+  forgetStandIns();
   graph_.forgetCleared(graph_.root());
   handOvers_.beforeCollection();
 }
@@ -227,6 +240,7 @@ void Detector::forEachBoundary(const std::function<void(RecordId &)> &visit) {
 }
 
 void Detector::afterCollection() {
+  lists_.beginStretch();
   graph_.afterCollection();
   handOvers_.afterCollection();
 }

@@ -98,11 +98,17 @@ public:
 
   /// Follows each change of the graph.
   void noteStrandChange();
+  /// In its place, when a strand gives way to a sibling that follows just the same.
+  void noteSibling() {
+    forgetStandIns();
+    lists_.beginStretch();
+  }
   /// New records for the activations whose last words are at or above `lowest`.
   void renewRecords(const FrameWord *lowest);
   /// The records made so far must not be used for later accesses.
   void outdateRecords() {
     firstFresh_ = state_->header.nextRecord;
+    lists_.beginStretch();
     heap_.publish();
   }
   /// Renews those of the running strand that are outdated, or that a child took over.
@@ -194,11 +200,13 @@ private:
   bool isWatched(Handle handle) { return watches_ && findings_.isWatched(handle); }
   /// Whether record() and the sweeps may check this access.
   bool isOrdinary(Handle handle) { return !needsSlowPath() && !isWatched(handle); }
-  [[nodiscard]] bool needsSlowPath() const {
-    return disabled_ != 0 || locksets_.anyHeld() || keepsEveryReader_ || countsWrites_;
-  }
+  [[nodiscard]] bool needsSlowPath() const { return disabled_ != 0 || locksets_.anyHeld() || countsWrites_; }
   [[nodiscard]] bool isChecking() const { return state_->header.gate != Gate::Idle && disabled_ == 0; }
   bool needsEveryReader(Cell history, bool writes);
+  void forgetStandIns() {
+    for (; !standIns_.empty(); standIns_.pop_back())
+      if (std::uint8_t &byte = state_->parallel[standIns_.back()]; byte == kStandsIn) byte = 1;
+  }
   void setGate();
 
   void beforeCollection() override;
@@ -223,7 +231,7 @@ private:
   std::size_t collections_ = 0;
   unsigned disabled_ = 0;
   bool watches_ = false;
-  bool keepsEveryReader_ = false;
+  std::vector<RecordId> standIns_; ///< Those that are marked kStandsIn.
   bool skipsAccesses_ = false;
   bool countsWrites_ = false;
   std::uint64_t writes_ = 0;

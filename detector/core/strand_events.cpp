@@ -50,8 +50,13 @@ void StrandEvents::end(Strand &strand, Token &group) {
 
 /// The last sibling's stamp covers the others, since they ran on its worker.
 void StrandEvents::next(Strand &strand, Token &group) {
-  detector_.graph().next(stateIn(group.state, tokens_).contents, group.isJoinedLast);
-  detector_.noteStrandChange();
+  StrandGraph::Contents &contents = stateIn(group.state, tokens_).contents;
+  if (strand.frames && detector_.graph().nextAlike(contents)) {
+    detector_.noteSibling();
+  } else {
+    detector_.graph().next(contents, group.isJoinedLast);
+    detector_.noteStrandChange();
+  }
   if (strand.frames) detector_.renewRecords(static_cast<const FrameWord *>(strand.frames));
 }
 

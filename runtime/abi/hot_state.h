@@ -38,7 +38,7 @@ struct Record {
 /// negative.
 enum class Gate : std::int8_t {
   Idle = -1, ///< No child is outstanding, so every access is in series with all others, past and future.
-  Slow = 0,  ///< A lock is held, checking is disabled, or every reader must be kept.
+  Slow = 0,  ///< A lock is held, or checking is disabled.
   Open = 1,
 };
 
@@ -57,15 +57,20 @@ struct HotHeader {
   Gate gate;
   bool divertsSpawns; ///< A child leaves it to the runtime to call it: see __spawnsan_divert_child.
   bool isCalledBack;  ///< The runtime is doing so.
+  /// A read then needs the slow path if the cell's reader is parallel, unless that is marked kStandsIn.
+  bool keepsEveryReader;
   RecordId nextRecord;
   RecordId recordLimit; ///< A function that finds it reached calls for a collection first.
   FrameWord *top;       ///< The last word of the innermost activation.
 };
 
+/// In HotState::parallel, for a record that is known to stay parallel for as long as the running strand.
+inline constexpr std::uint8_t kStandsIn = 2;
+
 struct HotState {
   HotHeader header;
   std::array<Record, kMaxRecords> records;
-  /// 1 for the records that are in a P-bag, that is, logically parallel to the running strand.
+  /// 1, or kStandsIn, for the records that are in a P-bag, that is, logically parallel to the running strand.
   std::array<std::uint8_t, kMaxRecords> parallel;
   /// For each chunk of the address space, the distance in bytes from `nowhere` to its cells.
   std::array<std::intptr_t, (std::size_t{1} << (kAddressBits - kChunkBits))> chunks;
@@ -73,6 +78,10 @@ struct HotState {
   std::array<Cell, kCellsPerChunk> nowhere;
 
   [[nodiscard]] bool isParallel(Handle handle) const { return parallel[recordOf(handle)] != 0; }
+  /// Whether it is parallel, and may be joined before the running strand is.
+  [[nodiscard]] bool mayBeJoinedFirst(Handle handle) const {
+    return (parallel[recordOf(handle)] & static_cast<std::uint8_t>(header.keepsEveryReader)) != 0;
+  }
   /// Where an inlined check looks. The cell holds kElsewhere unless the address's word has this grain.
   Cell *cellFor(std::uintptr_t address, unsigned grain) {
     Cell *cell = &nowhere[planeStart(grain) + (address % kChunkSize >> grain)];

@@ -6,10 +6,17 @@
 #include <utility>
 
 namespace spawnsan {
+namespace {
+
+/// Of the entries that could be set aside, this many may stay in a list.
+constexpr std::ptrdiff_t kLongest = 4;
+
+} // namespace
 
 Cell LockedHistories::access(Cell history, std::uintptr_t address, std::size_t size, Entry access,
                              bool isWatched) {
-  load(history, access.kind == Entry::Write || !reachability_.isActive());
+  const Entry *link = history.writer == kListed ? &entries_[history.reader] : nullptr;
+  load(history, link && link->kind == Entry::Link && (!canPass(*link, access) || !reachability_.isActive()));
   bool needsLabels = isWatched;
   bool hasJoinedLabels = false;
   for (Entry &entry : work_) {
@@ -35,7 +42,7 @@ Cell LockedHistories::access(Cell history, std::uintptr_t address, std::size_t s
 }
 
 Cell LockedHistories::addSetAside(Cell history, Entry access) {
-  load(history, /*needsEveryRead=*/true);
+  load(history, /*followsLinks=*/true);
   for (Entry &entry : work_) entry.relation = relate(entry.handle);
   return addLabelled(history, access);
 }
@@ -118,14 +125,13 @@ Cell LockedHistories::add(Entry access) {
     work_.erase(work_.begin() + static_cast<std::ptrdiff_t>(index));
     break;
   }
-  if (reachability_.isActive()) setReadsAside();
+  if (reachability_.isActive()) access.locks == kNoLocks ? setReadsAside() : setWritesAside();
   return store();
 }
 
 /// Thousands of tasks with dependences may read one variable, and each must be kept. Only a write needs them,
 /// so they go into lists of their own, which a read neither examines nor copies.
 void LockedHistories::setReadsAside() {
-  constexpr std::ptrdiff_t kLongest = 4;
   const auto isLocked = [](const Entry &entry) {
     return entry.kind == Entry::Identity || entry.locks != kNoLocks;
   };
@@ -137,15 +143,36 @@ void LockedHistories::setReadsAside() {
   const auto reads = std::ranges::partition(work_.begin(), work_.end() - 1, [&](const Entry &entry) {
     return entry.kind == Entry::Write || !hasLabel(entry);
   });
-  if (reads.empty()) return;
+  setAside(reads);
+}
+
+/// The same for tasks that update one counter under one lock, which only an access without that lock needs.
+/// The latest stays, so the next is still found to be exempt.
+void LockedHistories::setWritesAside() {
+  const Entry latest = work_.back();
+  const auto isOther = [&](const Entry &entry) {
+    return entry.kind != Entry::Write || entry.locks != latest.locks;
+  };
+  const auto isObstacle = [&](const Entry &entry) {
+    return entry.label != kNoLabel || (isOther(entry) && entry.locks != kNoLocks);
+  };
+  if (std::ssize(work_) <= kLongest || isOther(latest) || !locksets_.excludesItself(latest.locks) ||
+      std::ranges::any_of(work_, isObstacle))
+    return;
+  setAside({std::find_if(work_.rbegin(), work_.rend(), isOther).base(), work_.end() - 1});
+}
+
+void LockedHistories::setAside(std::span<Entry> alike) {
+  if (alike.empty()) return;
   // They are pruned again when their number has about doubled.
   const std::size_t linksLeft =
-      link_ ? link_->linksLeft - 1 : std::min<std::size_t>(1 + (reads.size() / kLongest), UINT8_MAX);
+      link_ ? link_->linksLeft - 1 : std::min<std::size_t>(1 + (alike.size() / kLongest), UINT8_MAX);
   link_ = {.handle = kNobody,
-           .locks = append(reads),
+           .locks = append(alike),
            .kind = Entry::Link,
            .linksLeft = static_cast<std::uint8_t>(linksLeft)};
-  work_.erase(reads.begin(), reads.end());
+  const auto first = work_.begin() + (alike.data() - work_.data());
+  work_.erase(first, first + std::ssize(alike));
 }
 
 /// An access under a lock that was held at a spawn is news while that hold lasts. Once it has ended, an older
@@ -218,7 +245,7 @@ bool LockedHistories::isOutnumbered(const Entry &entry, std::span<const Entry> o
 }
 
 LockId LockedHistories::lockAt(Cell &history) {
-  load(history, /*needsEveryRead=*/false);
+  load(history, /*followsLinks=*/false);
   const auto identity = std::ranges::find_if(
       work_, [](const Entry &entry) { return entry.kind == Entry::Identity && entry.locks != kPin; });
   if (identity != work_.end()) return identity->locks;
@@ -229,13 +256,13 @@ LockId LockedHistories::lockAt(Cell &history) {
 }
 
 Cell LockedHistories::pinned(Cell history) {
-  load(history, /*needsEveryRead=*/true);
+  load(history, /*followsLinks=*/true);
   work_.push_back({kNobody, kPin, Entry::Identity});
   return store();
 }
 
 Cell LockedHistories::unpinned(Cell history) {
-  load(history, /*needsEveryRead=*/true);
+  load(history, /*followsLinks=*/true);
   const auto pin = std::ranges::find_if(
       work_, [](const Entry &entry) { return entry.kind == Entry::Identity && entry.locks == kPin; });
   // A new object has taken these bytes.
@@ -244,7 +271,7 @@ Cell LockedHistories::unpinned(Cell history) {
   return store();
 }
 
-void LockedHistories::load(Cell history, bool needsEveryRead) {
+void LockedHistories::load(Cell history, bool followsLinks) {
   work_.clear();
   link_.reset();
   if (history.writer != kListed) {
@@ -253,7 +280,7 @@ void LockedHistories::load(Cell history, bool needsEveryRead) {
     return;
   }
   const Entry *list = &entries_[history.reader];
-  if (list->kind == Entry::Link && list->linksLeft != 0 && !needsEveryRead) link_ = *list++;
+  if (list->kind == Entry::Link && list->linksLeft != 0 && !followsLinks) link_ = *list++;
   if (list->kind != Entry::Link) return loadEntriesOf(list);
   std::vector<const Entry *> newer;
   for (; list->kind == Entry::Link; list = &entries_[list->locks]) newer.push_back(list + 1);

@@ -26,8 +26,8 @@ public:
     bool isNewest : 1 = false; ///< An older entry stands for it, but may be handed over without it.
     Relation relation : 2 = Relation::Serial; ///< While its list is examined.
     Label label : kLabelBits = kNoLabel;      ///< An entry stands only for accesses with its own label.
-    /// A Link comes first, and its `locks` is the start of a list of older reads: see setReadsAside(). After
-    /// this many more links, a read looks through them all.
+    /// A Link comes first, and its `locks` is the start of a list of older entries: see setAside(). After
+    /// this many more links, an access looks through them all.
     std::uint8_t linksLeft = 0;
 
     friend bool operator==(const Entry &, const Entry &) = default;
@@ -39,6 +39,13 @@ public:
                   const HandOvers &handOvers, Locksets &locksets, Findings &findings)
       : state_(state), bags_(bags), reachability_(reachability), handOvers_(handOvers), locksets_(locksets),
         findings_(findings) {}
+
+  /// A short cut through access() for a list that has an entry to stand for the access, and none that it can
+  /// race with. Otherwise does nothing.
+  [[gnu::always_inline]] inline std::optional<Cell> repeat(Cell listed, std::uintptr_t address,
+                                                           std::size_t size, Entry access);
+  /// Until the next call, all new records that are in no SP-bag stand alike to every later strand.
+  void beginStretch() { firstOfStretch_ = state_.header.nextRecord; }
 
   /// Checks an access to some bytes against their history, and returns their new one.
   Cell access(Cell history, std::uintptr_t address, std::size_t size, Entry access, bool isWatched);
@@ -74,10 +81,14 @@ private:
   void dropJoined();
   [[nodiscard]] bool canStillRace(Handle handle) const;
   Label labelOf(Handle handle);
-  void load(Cell history, bool needsEveryRead);
+  [[nodiscard]] bool canPass(const Entry &link, const Entry &access) const;
+  [[nodiscard]] bool standsFor(const Entry &entry, const Entry &access) const;
+  void load(Cell history, bool followsLinks);
   void loadEntriesOf(const Entry *list);
   std::uint32_t append(std::span<const Entry> list);
   void setReadsAside();
+  void setWritesAside();
+  void setAside(std::span<Entry> alike);
   Cell store();
   void dropFinishedHolders();
   [[nodiscard]] bool isWeaker(const Entry &weaker, const Entry &stronger) const;
@@ -91,6 +102,7 @@ private:
   const HandOvers &handOvers_;
   Locksets &locksets_;
   Findings &findings_;
+  RecordId firstOfStretch_ = kFirstRecord;
   std::vector<Entry> entries_;
   std::vector<Entry> work_;   ///< The list being examined, oldest first.
   std::optional<Entry> link_; ///< Its link, unless that was followed.
@@ -98,5 +110,50 @@ private:
   std::vector<std::uint32_t> moved_;
   std::vector<std::pair<const void *, Entry *>> byBag_;
 };
+
+/// Whether the access has no need of the entries behind the link, which all have one kind and one lockset.
+inline bool LockedHistories::canPass(const Entry &link, const Entry &access) const {
+  const Entry *older = &entries_[link.locks];
+  if (older->kind == Entry::Link) ++older;
+  return older->kind == Entry::Read ? access.kind == Entry::Read : older->locks == access.locks;
+}
+
+/// As far as can be told without a search of the graph.
+inline bool LockedHistories::standsFor(const Entry &entry, const Entry &access) const {
+  if (entry.kind < access.kind || entry.locks != access.locks) return false;
+  if (state_.isParallel(entry.handle)) return !state_.mayBeJoinedFirst(entry.handle);
+  return recordOf(entry.handle) == recordOf(access.handle) ||
+         (entry.kind == Entry::Read && entry.locks == kNoLocks && state_.header.keepsEveryReader &&
+          bags_.depth() == 0 && recordOf(entry.handle) >= firstOfStretch_);
+}
+
+std::optional<Cell> LockedHistories::repeat(Cell listed, std::uintptr_t address, std::size_t size,
+                                            Entry access) {
+  const Entry *entry = &entries_[listed.reader];
+  if (entry->kind == Entry::Link && !canPass(*entry++, access)) return std::nullopt;
+  std::array<const Entry *, 2>
+      exempt; // NOLINT(cppcoreguidelines-pro-type-member-init): filled as it is counted
+  std::size_t exemptCount = 0;
+  bool isKnown = false;
+  do {
+    if (entry->handle == kNobody) continue;
+    if (entry->label != kNoLabel) return std::nullopt;
+    if (state_.isParallel(entry->handle) && (entry->kind == Entry::Write || access.kind == Entry::Write)) {
+      if (entry->locks != access.locks || !locksets_.excludesItself(access.locks) ||
+          state_.mayBeJoinedFirst(entry->handle) || exemptCount == exempt.size())
+        return std::nullopt;
+      exempt[exemptCount++] = entry;
+    }
+    isKnown = isKnown || standsFor(*entry, access);
+  } while (!entry++->isLast);
+  if (!isKnown) return std::nullopt;
+
+  bool isSetAside = false;
+  for (const Entry *earlier : std::span(exempt).first(exemptCount))
+    isSetAside |=
+        findings_.exempt({address, size, earlier->handle, access.handle, earlier->kind == Entry::Write,
+                          access.kind == Entry::Write}) == Ruling::SetAside;
+  return isSetAside ? addSetAside(listed, access) : listed;
+}
 
 } // namespace spawnsan

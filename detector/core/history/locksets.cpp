@@ -111,15 +111,12 @@ bool Locksets::mayHaveChangedThreads(LockId lock) const {
   });
 }
 
-LocksetId Locksets::current(bool atomic) {
-  LocksetId &cached = current_[atomic ? 1 : 0];
-  assert(cached == kNoLocks || holds(cached).size() == held_.size() + (atomic ? 1 : 0));
-  if (cached != kNoLocks || (!atomic && held_.empty())) return cached;
+LocksetId Locksets::findCurrent(bool atomic) {
   sorted_.clear();
   if (atomic) sorted_.push_back({kAtomicLock, 0, false});
   for (const Held &held : held_) sorted_.push_back(held.hold);
   std::ranges::sort(sorted_);
-  return cached = intern(sorted_);
+  return current_[atomic ? 1 : 0] = intern(sorted_);
 }
 
 bool Locksets::protect(LocksetId first, LocksetId second) {
@@ -162,7 +159,11 @@ LocksetId Locksets::intern(const std::vector<Hold> &holds) {
   // Each lock is there once, in order, which the searches rely on.
   assert(std::ranges::adjacent_find(holds, std::greater_equal(), &Hold::lock) == holds.end());
   const auto [entry, isNew] = ids_.try_emplace(holds, checkedId(sets_.size()));
-  if (isNew) sets_.push_back(&entry->first);
+  if (!isNew) return entry->second;
+  sets_.push_back(&entry->first);
+  const auto isOrdinary = [](Hold hold) { return hold.acquisition == 0 && hold.lock < kImplicitLock; };
+  excludesItself_.push_back(
+      std::ranges::all_of(holds, isOrdinary) && !std::ranges::all_of(holds, &Hold::shared) ? 1 : 0);
   return entry->second;
 }
 

@@ -7,6 +7,7 @@
 #include "detector/core/findings.h"
 
 #include <array>
+#include <cassert>
 #include <compare>
 #include <span>
 #include <unordered_map>
@@ -69,10 +70,16 @@ public:
   /// Whether another thread may hold it by now than took it, since a continuation can be stolen.
   [[nodiscard]] bool mayHaveChangedThreads(LockId lock) const;
   [[nodiscard]] bool anyHeld() const { return !held_.empty(); }
-  LocksetId current(bool atomic);
+  LocksetId current(bool atomic) {
+    const LocksetId cached = current_[atomic ? 1 : 0];
+    assert(cached == kNoLocks || holds(cached).size() == held_.size() + (atomic ? 1 : 0));
+    return cached != kNoLocks || (!atomic && held_.empty()) ? cached : findCurrent(atomic);
+  }
 
   /// Whether accesses with these sets exclude each other.
   bool protect(LocksetId first, LocksetId second);
+  /// Whether two accesses with this set are exempt, whatever becomes of any acquisition.
+  [[nodiscard]] bool excludesItself(LocksetId set) const { return excludesItself_[set] != 0; }
   [[nodiscard]] bool shareImplicitLock(LocksetId first, LocksetId second) const;
   /// Whether every set that `hold` protects against, `set` protects against too.
   [[nodiscard]] bool implies(Hold hold, LocksetId set) const;
@@ -95,6 +102,7 @@ private:
     std::size_t operator()(const std::vector<Hold> &holds) const;
   };
 
+  LocksetId findCurrent(bool atomic);
   LocksetId intern(const std::vector<Hold> &holds);
   void end(const Held &held);
   void numberAcquisition(Held &held);
@@ -106,6 +114,7 @@ private:
   std::unordered_map<std::vector<Hold>, LocksetId, HoldsHash> ids_;
   std::vector<Hold> sorted_; ///< Kept between calls of current(), to spare an allocation.
   std::vector<const std::vector<Hold> *> sets_;
+  std::vector<std::uint8_t> excludesItself_;
   std::array<LocksetId, 2> current_{}; ///< Cached, without and with kAtomicLock.
   LockId nextLock_ = 2;
   bool reliedOnMaxHeld_ = false;

@@ -15,23 +15,25 @@ constexpr bool isScalar(std::uintptr_t address, std::size_t size) {
   return size - 1 < 8 && ((address | size) & (size - 1)) == 0;
 }
 
-/// The rule in its plainest form: what an access leaves in a cell, or nothing if the cell conflicts or holds
-/// a tag. Builds with assertions compare each faster form with it.
+/// The rule in its plainest form: what an access leaves in a cell, or nothing if the cell conflicts, holds
+/// a tag or needs a second reader. Builds with assertions compare each faster form with it.
 inline std::optional<Cell> afterAccess(const HotState &state, Cell cell, Handle handle, bool writes) {
   if (state.isParallel(cell.writer)) return std::nullopt;
   if (writes && state.isParallel(cell.reader)) return std::nullopt;
   if (writes) return Cell{handle, cell.reader};
-  // A parallel reader stays parallel for at least as long as this one will be.
+  if (state.mayBeJoinedFirst(cell.reader)) return std::nullopt;
+  // Any other parallel reader stays so for at least as long as this one will be.
   return state.isParallel(cell.reader) ? cell : Cell{cell.writer, handle};
 }
 
-/// Records an access in a cell. Fails, and changes nothing, if the cell conflicts or holds a tag.
+/// Records an access in a cell. Fails, and changes nothing, where afterAccess() does.
 template <bool kWrites>
 [[gnu::always_inline]] inline bool record(const HotState &state, Cell &cell, Handle handle) {
   [[maybe_unused]] const Cell before = cell;
   const Handle reader = cell.reader;
   const bool readerIsParallel = state.isParallel(reader);
-  if (state.isParallel(cell.writer) || (kWrites && readerIsParallel)) [[unlikely]] {
+  if (state.isParallel(cell.writer) || (kWrites ? readerIsParallel : state.mayBeJoinedFirst(reader)))
+      [[unlikely]] {
     assert(!afterAccess(state, before, handle, kWrites));
     return false;
   }
@@ -51,12 +53,14 @@ template <bool kWrites>
 [[gnu::always_inline]] inline bool recordFew(const HotState &state, Cell *first, Cell *last, Handle handle) {
   std::array<Cell *, kFew> cells{};
   std::array<Handle, kFew> readers{};
+  const std::uint8_t keepsEveryReader = state.header.keepsEveryReader ? 1 : 0;
   std::uint8_t conflicts = 0;
 #pragma unroll
   for (std::size_t index = 0; index < kFew; ++index) {
     const Cell &cell = *(cells[index] = index == 0 ? first : std::min(first + index, last));
     const std::uint8_t readerIsParallel = state.parallel[recordOf(cell.reader)];
-    conflicts |= state.parallel[recordOf(cell.writer)] | (kWrites ? readerIsParallel : 0);
+    conflicts |= state.parallel[recordOf(cell.writer)] |
+                 (kWrites ? readerIsParallel : readerIsParallel & keepsEveryReader);
     readers[index] = __builtin_unpredictable(readerIsParallel != 0) ? cell.reader : handle;
   }
   assert((conflicts == 0) == std::all_of(first, std::min(first + kFew, last + 1), [&](Cell cell) {

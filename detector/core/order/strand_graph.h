@@ -54,6 +54,16 @@ public:
   void fork(Node &child, RecordId first, bool mayBeOvertaken);
   void end(Contents &group, bool isJoinedLast, Node *parent);
   void next(Contents &group, bool isJoinedLast);
+  /// Does the same if the strand follows nothing of its own, and the last one ended in this group too.
+  bool nextAlike(Contents group) {
+    Node &node = *running_;
+    if (!node.parent || node.follower == &node || !node.cleared.empty() || !group || group->links != 1 ||
+        !timeline_.extend(group, node.firstLoose, now()))
+      return false;
+    fill(node.firstClear, now(), 1);
+    node.first = node.firstLoose = node.firstClear = now();
+    return true;
+  }
   /// The graph becomes inactive if nothing is parallel to the root any more.
   void join(Contents &group);
   void pour(Contents &from, Contents &into, bool isJoinedLast);

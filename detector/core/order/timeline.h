@@ -38,6 +38,13 @@ public:
     move(now, nullptr);
   }
 
+  /// Adds records to the last run, if that is the bag's and they follow it.
+  bool extend(const Bag *bag, RecordId begin, RecordId end) {
+    if (runs_.empty() || runs_.back().end != begin || runs_.back().bag != bag) return false;
+    runs_.back().end = end;
+    return true;
+  }
+
   void forEachBoundary(const std::function<void(RecordId &)> &visit) {
     for (Run &run : runs_) {
       visit(run.begin);

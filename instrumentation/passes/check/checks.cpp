@@ -135,8 +135,15 @@ private:
       builder_.CreateStore(builder_.getInt64(std::bit_cast<std::uint64_t>(kFresh)), writerSlot);
     } else if (mark_.kind == MarkKind::Read) {
       leaveIfReaches(isParallel(writer), gate);
-      leaveIf(builder_.CreateIsNotNull(readerIsParallel()), done_);
+      Value *reader = readerIsParallel();
+      BasicBlock *beside = addBlock("beside");
+      leaveIf(builder_.CreateIsNotNull(reader), beside);
       builder_.CreateStore(handle(), readerSlot);
+      builder_.CreateBr(done_);
+      builder_.SetInsertPoint(beside);
+      Value *keepsEveryReader = builder_.CreateLoad(
+          builder_.getInt8Ty(), activation_.field(builder_, offsetof(HotHeader, keepsEveryReader)));
+      leaveIf(builder_.CreateIsNotNull(builder_.CreateAnd(reader, keepsEveryReader)), slow, rarely);
     } else {
       leaveIfReaches(builder_.CreateOr(isParallel(writer), readerIsParallel()), gate);
       builder_.CreateStore(handle(), writerSlot);
