@@ -6,8 +6,11 @@ extern "C" {
 
 /// At the end of each iteration of a loop that a team or its tasks share.
 void __spawnsan_openmp_iteration() noexcept;
-/// Before such a loop that is also a simd loop.
-void __spawnsan_openmp_shared_simd() noexcept;
+/// Before such a loop that is also a simd loop. Non-zero if its iterations are parallel only as vector lanes.
+int __spawnsan_openmp_needs_lanes() noexcept;
+/// Around the code that stores the final values of `lastprivate` and `linear` variables.
+void __spawnsan_openmp_results_begin() noexcept;
+void __spawnsan_openmp_results_end() noexcept;
 
 /// Before the end of a static loop. Non-zero if the caller must begin it again, for another chunk.
 int __spawnsan_openmp_has_more() noexcept;

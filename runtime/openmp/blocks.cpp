@@ -19,6 +19,10 @@ int beginMasked(int filter) {
   return 1;
 }
 
+const char *combiningLockOf(const Member &member) {
+  return &member.team.combiningLocks[member.reductions % member.team.combiningLocks.size()];
+}
+
 } // namespace
 
 /// Members take turns from the last one down, since code for thread 0 alone is the likeliest to race with it.
@@ -33,7 +37,7 @@ SPAWNSAN_ENTRY int __spawnsan_kmpc_single(const Ident *, ThreadId) noexcept {
   }
   if (member.number != runner) return 0;
   awaitMovedPiece(block);
-  member.beginWork(block, /*lane=*/0);
+  member.beginWork({.id = block, .shape = block});
   member.beginPieces(0, 1);
   return 1;
 }
@@ -65,7 +69,8 @@ SPAWNSAN_ENTRY void __spawnsan_kmpc_copyprivate(const Ident *, ThreadId, std::si
 // The other parameters of these describe the private copies.
 
 SPAWNSAN_ENTRY int __spawnsan_kmpc_reduce_nowait(const Ident *, ...) noexcept {
-  if (currentTeam().isParallel()) host::locked(&currentTeam().combiningLock, strands::LockKind::Rule);
+  ++currentMember().reductions;
+  if (currentTeam().isParallel()) host::locked(combiningLockOf(currentMember()), strands::LockKind::Rule);
   return kCombineDirectly;
 }
 
@@ -75,10 +80,10 @@ SPAWNSAN_ENTRY int __spawnsan_kmpc_reduce(const Ident *place, ...) {
 
 SPAWNSAN_ENTRY void __spawnsan_kmpc_end_reduce_nowait(const Ident *, ...) noexcept {
   if (currentTeam().isParallel())
-    host::unlocked(&currentTeam().combiningLock, strands::LockKind::Rule, /*isTiedToThread=*/false);
+    host::unlocked(combiningLockOf(currentMember()), strands::LockKind::Rule, /*isTiedToThread=*/false);
 }
 
 SPAWNSAN_ENTRY void __spawnsan_kmpc_end_reduce(const Ident *place, ...) noexcept {
   __spawnsan_kmpc_end_reduce_nowait(place);
-  currentTeam().barrier(currentMember());
+  if (!currentTeam().isLeague() && currentTeam().isParallel()) currentTeam().barrier(currentMember());
 }

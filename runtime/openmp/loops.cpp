@@ -1,4 +1,5 @@
 // The entry points of `for`, `sections`, `distribute` and `ordered`.
+#include "runtime/abi/openmp.h"
 #include "runtime/abi/openmp_hooks.h"
 #include "runtime/openmp/moved_piece.h"
 
@@ -18,13 +19,14 @@ template <class Index> std::uint64_t countOf(Index lower, Index upper) {
 
 void beginLoop(Member &member, std::int32_t code, std::uint64_t iterations, std::int64_t givenChunk,
                bool isSections) {
-  const auto algorithm = static_cast<Code>(code & ~static_cast<std::int32_t>(Code::ModifierMask));
+  const auto algorithm = static_cast<Code>(
+      code & ~(static_cast<std::int32_t>(Code::ModifierMask) | kLastOfSeriesFlag | kSimdFlag));
   // The codes of `distribute` have the bit of `ordered` too.
   const bool isOrdered = (code & static_cast<std::int32_t>(Code::ModifierOrdered)) != 0 &&
                          algorithm < Code::BaseDistributeChunked;
   const unsigned members = member.team.size();
   std::uint64_t chunk = std::max<std::int64_t>(givenChunk, 1);
-  std::uint64_t lane = 0;
+  std::uint64_t series = 0;
   const bool keepsChunksWhole =
       chunk > 1 && (algorithm == Code::BaseStaticChunked || algorithm == Code::BaseDynamicChunked ||
                     algorithm == Code::BaseDistributeChunked);
@@ -35,7 +37,7 @@ void beginLoop(Member &member, std::int32_t code, std::uint64_t iterations, std:
     [[fallthrough]];
   case Code::BaseStaticChunked:
   case Code::BaseDistributeChunked:
-    if (!isSections) lane = strands::mix(iterations, chunk);
+    if (!isSections && (code & kSimdFlag) == 0) series = strands::mix(iterations, chunk);
     break;
   case Code::BaseStaticBalancedChunked: // One chunk for each member, a multiple of the given size.
     chunk *= (iterations / members / chunk) + 1;
@@ -50,13 +52,15 @@ void beginLoop(Member &member, std::int32_t code, std::uint64_t iterations, std:
     // Any dealing is allowed, and with this one no member has to wait for its turn.
     if (isOrdered && !keepsChunksWhole) chunk *= (iterations / members / chunk) + 1;
   }
+  const StrandId id = member.takeConstructId();
   Loop &loop = member.loop;
   loop = {.share = {LoopShare(iterations, chunk, members, member.number), iterations},
-          .id = member.takeConstructId(),
+          .work = {id, series, series != 0 ? series : id, series != 0 && (code & kLastOfSeriesFlag) == 0},
+          .lastPiece = iterations - 1 - (keepsChunksWhole ? (iterations - 1) % chunk : 0),
           .next = {},
           .keepsChunksWhole = keepsChunksWhole,
           .isOrdered = isOrdered && members > 1};
-  if (isRedealt(member.team, lane != 0 ? lane : loop.id)) {
+  if (isRedealt(member.team, loop.work.shape)) {
     const Dealing &moved = strands::detour.dealing;
     const Chunk piece{moved.number, std::min(keepsChunksWhole ? chunk : 1, iterations - moved.number)};
     if (member.number == moved.member) loop.share.lose(piece);
@@ -66,16 +70,16 @@ void beginLoop(Member &member, std::int32_t code, std::uint64_t iterations, std:
     if (++member.orderedLoops > member.team.orderedLoops.size()) member.team.orderedLoops.emplace_back();
     strands::events().allowOvertaking();
   }
-  member.beginWork(loop.id, lane);
+  member.beginWork(loop.work);
 }
 
 /// Empty after the last.
 Chunk takeChunk(Member &member) {
   Loop &loop = member.loop;
   endPieceOf(member);
-  const Chunk chunk = loop.share.take([&](Chunk lost) { leaveToNeighbour(loop.id + lost.first); });
+  const Chunk chunk = loop.share.take([&](Chunk lost) { leaveToNeighbour(loop.work.id + lost.first); });
   if (chunk.count == 0) return chunk;
-  awaitMovedPiece(loop.id + chunk.first);
+  awaitMovedPiece(loop.work.id + chunk.first);
   member.beginPieces(chunk.first, loop.keepsChunksWhole ? 1 : chunk.count);
   return chunk;
 }
@@ -103,6 +107,7 @@ template <class Index> void beginDispatch(std::int32_t code, Index lower, Index 
   Member &member = memberAtTeamConstruct();
   beginLoop(member, code, countOf(lower, upper), chunk, /*isSections=*/false);
   member.loop.base = lower;
+  member.loop.isDispatched = true;
 }
 
 template <class Index, class Step>
@@ -179,16 +184,28 @@ void __spawnsan_openmp_iteration() noexcept {
 
 int __spawnsan_openmp_has_more() noexcept {
   Member &member = currentMember();
+  if (member.loop.isLeft) return 0;
   member.loop.next = takeChunk(member);
   return member.loop.next.count != 0 ? 1 : 0;
 }
 
 void __spawnsan_openmp_unchecked(const char *what) noexcept { host::cannotCheck(what); }
 
-/// Before a loop that is shared by threads and by vector lanes. Only the first are modelled.
-void __spawnsan_openmp_shared_simd() noexcept {
-  if (currentTeam().size() == 1) host::cannotCheck("a combined OpenMP simd loop in a team of one");
+int __spawnsan_openmp_needs_lanes() noexcept {
+  const Member &member = currentMember();
+  return !member.team.isParallel() || member.loop.keepsChunksWhole ? 1 : 0;
 }
+
+/// It goes wherever the last iteration does.
+void __spawnsan_openmp_results_begin() noexcept {
+  Member &member = currentMember();
+  Work work = member.loop.work;
+  work.id = strands::mix(work.id, 0);
+  member.beginWork(work);
+  member.beginPieces(member.loop.lastPiece, 1);
+}
+
+void __spawnsan_openmp_results_end() noexcept { currentMember().endWork(); }
 
 SPAWNSAN_ENTRY void __spawnsan_kmpc_ordered(const Ident *, ThreadId) noexcept {
   Member &member = currentMember();

@@ -47,12 +47,6 @@ unsigned sizeOfNextTeam(const Task &creator) {
   return std::min<unsigned>(requested > 0 ? requested : settings.threads, settings.threadLimit);
 }
 
-/// Cancellation is off unless the environment turns it on.
-int cancel() {
-  if (environment().allowsCancellation) host::cannotCheck("OpenMP cancellation");
-  return 0;
-}
-
 } // namespace
 
 SPAWNSAN_ENTRY ThreadId __spawnsan_kmpc_global_thread_num(const Ident *) { return 0; }
@@ -79,6 +73,7 @@ SPAWNSAN_ENTRY void __spawnsan_kmpc_serialized_parallel(const Ident *, ThreadId)
 
 SPAWNSAN_ENTRY void __spawnsan_kmpc_end_serialized_parallel(const Ident *, ThreadId) {
   const Task &task = currentTask();
+  task.member.team.barrier(task.member);
   setRunningTask(task.creator);
   delete &task.member.team;
 }
@@ -110,17 +105,12 @@ SPAWNSAN_ENTRY void __spawnsan_kmpc_fork_teams(const Ident *, int count, Microta
 
 SPAWNSAN_ENTRY void __spawnsan_kmpc_barrier(const Ident *, ThreadId) noexcept {
   Member &member = memberAtTeamConstruct();
-  if (!member.team.isLeague()) member.team.barrier(member);
+  if (!member.team.isLeague() && runningTask() == &member.task) member.team.barrier(member);
 }
 
 SPAWNSAN_ENTRY int __spawnsan_kmpc_cancel_barrier(const Ident *place, ThreadId thread) {
   __spawnsan_kmpc_barrier(place, thread);
-  return 0;
-}
-
-SPAWNSAN_ENTRY int __spawnsan_kmpc_cancel(const Ident *, ThreadId, int) noexcept { return cancel(); }
-SPAWNSAN_ENTRY int __spawnsan_kmpc_cancellationpoint(const Ident *, ThreadId, int) noexcept {
-  return cancel();
+  return currentTeam().wasCancelled() ? 1 : 0;
 }
 
 void __spawnsan_openmp_unsupported(const char *what) noexcept { host::cannotRun(what); }

@@ -5,6 +5,8 @@ using namespace spawnsan::openmp;
 
 namespace {
 
+constexpr std::uint32_t kMonotonic = 1U << 31;
+
 /// The nearest member, from the running one outwards, that `matches`.
 Member *enclosingMember(auto matches) {
   Member *member = &currentMember();
@@ -87,14 +89,23 @@ SPAWNSAN_ENTRY void __spawnsan_omp_set_dynamic(int isDynamic) noexcept {
   settings().isDynamic = isDynamic != 0;
 }
 
-SPAWNSAN_ENTRY void __spawnsan_omp_get_schedule(Schedule::Kind *kind, int *chunk) noexcept {
-  *kind = settings().schedule.kind;
+SPAWNSAN_ENTRY void __spawnsan_omp_get_schedule(std::uint32_t *kind, int *chunk) noexcept {
+  *kind = settings().schedule.kind | (settings().schedule.isMonotonic ? kMonotonic : 0);
   *chunk = settings().schedule.chunk;
 }
 
 SPAWNSAN_ENTRY void __spawnsan_omp_set_schedule(std::uint32_t kind, int chunk) noexcept {
-  constexpr std::uint32_t kMonotonic = 1U << 31;
-  settings().schedule = {static_cast<Schedule::Kind>(kind & ~kMonotonic), std::max(chunk, 0)};
+  const auto plain = static_cast<Schedule::Kind>(kind & ~kMonotonic);
+  const int least = plain == Schedule::Static ? 0 : 1;
+  settings().schedule = {plain, plain == Schedule::Auto ? 1 : std::max(chunk, least),
+                         (kind & kMonotonic) != 0};
+}
+
+/// Workers hold nothing that is worth giving up.
+SPAWNSAN_ENTRY int __spawnsan_omp_pause_resource_all(int /*kind*/) noexcept { return 0; }
+SPAWNSAN_ENTRY int __spawnsan_omp_pause_resource(int /*kind*/, int device) noexcept {
+  constexpr int kInitialDevice = -1;
+  return device == 0 || device == kInitialDevice ? 0 : 1;
 }
 
 SPAWNSAN_ENTRY int __spawnsan_omp_get_max_teams() noexcept { return static_cast<int>(environment().teams); }

@@ -1,6 +1,7 @@
 #include "runtime/openmp/running_tasks.h"
 
 #include "runtime/abi/openmp.h"
+#include "runtime/openmp/task_groups.h"
 #include "runtime/strands/side_fiber.h"
 
 #include <algorithm>
@@ -19,6 +20,7 @@ Task &makeTask(TaskBlock &block, Member &runner) {
   Task &task = block.task.emplace(runner, &creator, creator.settings);
   task.isFinal = creator.isFinal || block.has(TaskDescriptor::kFinal);
   task.reductions = creator.reductions;
+  task.group = creator.group;
   task.fiberDepth = creator.fiberDepth;
   task.ownScope.beginIn(*creator.scope);
   creator.hasMadeTasks = true;
@@ -28,6 +30,13 @@ Task &makeTask(TaskBlock &block, Member &runner) {
 void runBody(TaskBlock &block) {
   block.hasAnotherPart = true;
   runRemainingParts(block);
+}
+
+void endTask(TaskBlock &block) {
+  Task &task = *block.task;
+  if (task.hasMadeTasks) host::endObject(block.data());
+  if (!task.copies.empty()) giveBackCopies(task);
+  task.ownScope.end();
 }
 
 /// A deferred task, as its creator leaves it.
@@ -97,10 +106,9 @@ void Launch::execute() const {
     *mutex = 0;
     strands::wake(completion.dependents.get());
   }
-  if (task.hasMadeTasks) host::endObject(block.data());
-  task.ownScope.end();
+  endTask(block);
   completion.endBody(task.strand);
-  if (completion.isComplete() && &completion != &block.ownCompletion) delete &completion;
+  if (completion.isComplete() && block.isDetached()) delete &completion;
   block.discard();
 }
 
@@ -112,34 +120,36 @@ Member &awaitIdleNeighbour(Member &member) {
   return neighbour;
 }
 
+strands::Worker &otherWorkerFor(const Task &task) {
+  return task.member.team.isParallel() ? *task.member.worker : strands::Worker::make(environment().stackSize);
+}
+
 void defer(TaskBlock &block, const TaskTerms &terms) {
   Task &creator = currentTask();
+  const bool isAlone = !creator.member.team.isParallel();
+  if (isAlone) host::prepareToFork(&isAlone);
   strands::joinEarlierItems();
   const StrandId id =
       terms.iterations.count == 1 ? terms.loop + terms.iterations.first : strands::takeChildId();
   const bool isMoved = id == detour.moved;
-  Task &task = makeTask(block, isMoved ? awaitIdleNeighbour(creator.member) : creator.member);
+  Task &task = makeTask(block, isMoved && !isAlone ? awaitIdleNeighbour(creator.member) : creator.member);
   task.strand.id = id;
   task.strand.mobility = Mobility::Task;
   task.strand.frames = nullptr;
 
   Launch launch{block, terms.loop, terms.iterations};
   if (!terms.dependences.empty()) launch.place(*creator.scope, terms.dependences);
-  // A later loop may follow the member's earlier pieces, and not this task.
-  const bool isBesideLane =
-      !creator.share && &creator == &creator.member.task && !creator.member.lanes.empty();
-  launch.traits = {.mayBeOvertaken =
-                       creator.scope->addChild(*block.completion, block.has(kAwaitedFlag)) || isBesideLane,
+  launch.traits = {.mayBeOvertaken = creator.scope->addChild(*block.completion, block.has(kAwaitedFlag)),
                    .migrates = true,
                    .isCounted = terms.iterations.count <= 1,
                    .construct = terms.construct ? terms.construct : strands::events().construct()};
-  if (block.completion != &block.ownCompletion) block.completion->outliveCreator();
+  if (block.isDetached()) block.completion->outliveCreator();
 
   const Loan loan = block.has(kSharesLocksFlag) ? Loan::AllLocks : Loan::TeamLocks;
   if (isMoved || id == detour.held || !launch.isReady() ||
       (block.has(kMayWaitFlag) && creator.fiberDepth < kMostFiberDepth)) {
     ++task.fiberDepth;
-    strands::Worker &worker = isMoved ? *task.member.worker : *strands::currentFiber().worker;
+    strands::Worker &worker = isMoved ? otherWorkerFor(task) : *strands::currentFiber().worker;
     const auto body = [](void *copied) { Launch(std::move(*static_cast<Launch *>(copied))).execute(); };
     if (strands::runAside(worker, environment().stackSize, loan, body, &launch)) return;
     task.strand.parent = nullptr;
@@ -153,28 +163,49 @@ void defer(TaskBlock &block, const TaskTerms &terms) {
   }
 }
 
+/// Even beside a team of one, libomp runs a target task on another thread, and leaves a task that is not
+/// ready.
+bool mustDefer(const TaskBlock &block, const TaskTerms &terms) {
+  const Task &creator = currentTask();
+  if (creator.isFinal || !host::isFollowed()) return false;
+  const auto &dependents = creator.scope->dependents();
+  const auto isPending = [&](SiblingNumber number) { return !dependents->siblings[number].isComplete; };
+  return block.isTarget || block.isDetached() ||
+         (dependents && std::ranges::any_of(dependents->table.predecessorsOf(terms.dependences), isPending));
+}
+
 } // namespace
 
 void run(TaskBlock &block, const TaskTerms &terms) {
-  if (terms.mayDefer && canDefer(currentTask())) return defer(block, terms);
-  if (!currentTask().creator)
+  Task &creator = currentTask();
+  if (terms.mayDefer && (canDefer(creator) || mustDefer(block, terms))) return defer(block, terms);
+  if (!creator.creator) {
+    // One thread has them all, whatever the schedule, so the run has checked all that there is to check.
+    host::prepareToFork(&terms);
     host::note("an OpenMP task ran in series, since it was made outside every parallel region");
+  }
+  if (const auto &dependents = creator.scope->dependents())
+    dependents->await(dependents->table.predecessorsOf(terms.dependences));
   beginUndeferred(block);
   runBody(block);
   endUndeferred(block);
 }
 
 void beginUndeferred(TaskBlock &block) {
-  if (block.completion != &block.ownCompletion)
-    host::cannotRun("an undeferred OpenMP task with a detach clause");
+  if (block.isDetached()) {
+    currentTask().scope->addChild(*block.completion, /*isAwaited=*/false);
+    block.completion->outliveCreator();
+  }
   setRunningTask(&makeTask(block, currentMember()));
 }
 
 void endUndeferred(TaskBlock &block) {
-  Task &task = *block.task;
-  if (task.hasMadeTasks) host::endObject(block.data());
-  task.ownScope.end();
-  setRunningTask(task.creator);
+  endTask(block);
+  setRunningTask(block.task->creator);
+  if (block.isDetached()) {
+    block.completion->endPart();
+    if (block.completion->isComplete()) delete block.completion;
+  }
   block.discard();
 }
 

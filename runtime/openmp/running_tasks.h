@@ -6,7 +6,7 @@
 
 namespace spawnsan::openmp {
 
-/// A team of one runs each task where it is made, as libomp does.
+/// A team of one runs most tasks where they are made, as libomp does: see run().
 inline bool canDefer(const Task &creator) { return !creator.isFinal && creator.member.team.isParallel(); }
 
 struct TaskTerms {

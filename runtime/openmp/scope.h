@@ -45,6 +45,8 @@ public:
   void endBody(Strand &strand);
   /// For a task with a `detach` clause, from whichever strand fulfils its event.
   void fulfil();
+  /// For such a task that is not deferred, and so has no strand.
+  void endPart();
   [[nodiscard]] bool isComplete() const { return partsLeft == 0; }
 
   /// Its creator has ended or stopped waiting in `from`.
@@ -56,8 +58,6 @@ public:
   unsigned partsLeft = 1;
 
 private:
-  void endPart();
-
   bool mayOutliveCreator_ = false;
 };
 

@@ -60,7 +60,7 @@ Schedule scheduleFrom(const char *variable) {
     return {};
   }
   return {static_cast<Schedule::Kind>(kind - kKinds.begin() + 1),
-          items.size() > 1 ? countIn(items[1]).value_or(0) : 0};
+          items.size() > 1 ? countIn(items[1]).value_or(0) : 0, items.front().starts_with("monotonic")};
 }
 
 std::size_t sizeFrom(const char *variable) {
@@ -73,18 +73,21 @@ std::size_t sizeFrom(const char *variable) {
   return static_cast<std::size_t>(countIn(digits).value_or(0)) << (10 * unit);
 }
 
+/// The environment cannot turn checking off by asking for one member.
+unsigned teamOf(unsigned asked) { return asked < kLeastTeam ? kUsualTeam : asked; }
+
 Environment readEnvironment() {
   Environment read;
   for (const std::string &item : itemsOf("OMP_NUM_THREADS"))
     if (const auto threads = countIn(item)) read.threadsByLevel.push_back(*threads);
   if (!read.threadsByLevel.empty())
-    read.settings.threads = read.threadsByLevel.front() = std::max(read.threadsByLevel.front(), kLeastTeam);
+    read.settings.threads = read.threadsByLevel.front() = teamOf(read.threadsByLevel.front());
   read.settings.threadLimit = std::max<int>(countFrom("OMP_THREAD_LIMIT").value_or(INT_MAX), kLeastTeam);
   read.settings.maxActiveLevels =
       countFrom("OMP_MAX_ACTIVE_LEVELS").value_or(says("OMP_NESTED", "false") ? 1 : INT_MAX);
   read.settings.schedule = scheduleFrom("OMP_SCHEDULE");
   read.settings.isDynamic = says("OMP_DYNAMIC", "true");
-  read.teams = std::max<unsigned>(countFrom("OMP_NUM_TEAMS").value_or(0), kLeastTeam);
+  read.teams = teamOf(countFrom("OMP_NUM_TEAMS").value_or(0));
   read.teamsThreadLimit = countFrom("OMP_TEAMS_THREAD_LIMIT").value_or(0);
   // Checked frames are larger.
   read.stackSize += 2 * sizeFrom("OMP_STACKSIZE");

@@ -6,9 +6,21 @@
 
 #include "runtime/openmp/scope.h"
 
+#include <unordered_map>
+
 namespace spawnsan::openmp {
 
 struct Task;
+
+/// Static loops with one trip count and one chunk size form a *series*: they give each piece to the same
+/// member. This is what a piece leaves for its counterpart in the next loop.
+struct SeriesPiece {
+  Token done;
+  std::unique_ptr<Scope> scope; ///< Null unless it left children.
+  std::uint64_t taskwaits = 0;  ///< Its member's, by then.
+};
+/// By the number of the piece's first iteration.
+using Series = std::unordered_map<std::uint64_t, SeriesPiece>;
 
 class Share {
 public:
@@ -20,6 +32,8 @@ public:
     void *label = nullptr; ///< As ForkTraits::construct.
     bool mayBeOvertaken = false;
     bool isJoinedAlone = false; ///< `group` is joined without the tasks that the pieces leave behind.
+    Series *series = nullptr;
+    bool isFollowed = false; ///< Another loop of the series may come before the next barrier.
   };
 
   void begin(Task &task, const Terms &terms);
@@ -32,11 +46,15 @@ public:
   [[nodiscard]] bool isRunning(StrandId piece) const { return left_ != 0 && piece_.id == piece; }
 
 private:
+  void followCounterpart();
+  void closePiece();
+
   Task *task_ = nullptr;
   Terms terms_{};
   Strand piece_;
   Scope scope_;
-  std::uint64_t left_ = 0; ///< With the one that is running.
+  std::unique_ptr<Scope> lastingScope_; ///< In place of that, for a piece of a series.
+  std::uint64_t left_ = 0;              ///< With the one that is running.
 };
 
 } // namespace spawnsan::openmp

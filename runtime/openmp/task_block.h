@@ -17,12 +17,14 @@ public:
   [[nodiscard]] std::span<const char> data() const {
     return {reinterpret_cast<const char *>(this + 1), descriptorSize_ + sharedsSize_};
   }
+  [[nodiscard]] bool isDetached() const { return completion != &ownCompletion; }
   [[nodiscard]] bool has(std::int32_t flag) const { return (flags_ & flag) != 0; }
 
   std::optional<Task> task; ///< Once it has begun.
   /// Of a deferred task. It is on the heap if it has an event to wait for, and so may outlast this block.
   Completion ownCompletion;
   Completion *completion = &ownCompletion;
+  bool isTarget = false;
   bool hasAnotherPart = false; ///< An untied task returns at each scheduling point, to be called again.
 
 private:

@@ -1,15 +1,21 @@
-// The entry points of `taskgroup` and of task reductions. Each task that takes part in a reduction gets a
-// copy of its own, which is ordinary memory, and the end of the group combines them.
-#include "runtime/openmp/team.h"
+// The entry points of `taskgroup` and of task reductions. A task that takes part in a reduction has a copy to
+// itself while it runs, which is ordinary memory, and the end of the group combines the copies.
+#include "runtime/openmp/task_groups.h"
 
 #include <cstring>
 
 namespace spawnsan::openmp {
 
+struct ReductionCopy {
+  void *bytes;
+  const strands::Worker *worker;
+  bool isTaken;
+};
+
 struct Reductions {
   struct Item {
     TaskReduction clause;
-    std::vector<void *> copies;
+    std::deque<ReductionCopy> copies;
   };
 
   Reductions *outer;
@@ -22,10 +28,21 @@ struct Reductions {
 
 namespace {
 
-void *makeCopy(Reductions &reductions, Reductions::Item &item) {
+void *takeCopy(Reductions &reductions, Reductions::Item &item) {
   constexpr std::size_t kAlignment = 64;
   const TaskReduction &clause = item.clause;
-  void *copy = item.copies.emplace_back(host::allocate(clause.size, kAlignment));
+  const strands::Worker *worker = strands::runningFiber ? strands::runningFiber->worker : nullptr;
+  for (ReductionCopy &used : item.copies) {
+    if (used.isTaken || used.worker != worker) continue;
+    used.isTaken = true;
+    currentTask().copies.push_back(&used);
+    host::beginObject({static_cast<const char *>(used.bytes), clause.size});
+    // Memory that the copy points to keeps its history, and another worker would have had its own.
+    if (clause.initialise) revealMember();
+    return used.bytes;
+  }
+  void *copy = host::allocate(clause.size, kAlignment);
+  currentTask().copies.push_back(&item.copies.emplace_back(ReductionCopy{copy, worker, true}));
   reductions.itemByAddress[copy] = &item;
   if (clause.initialise)
     clause.initialise(copy, clause.original ? clause.original : clause.shared);
@@ -35,7 +52,7 @@ void *makeCopy(Reductions &reductions, Reductions::Item &item) {
 }
 
 void combine(const Reductions::Item &item) {
-  for (void *copy : item.copies) {
+  for (const auto &[copy, worker, isTaken] : item.copies) {
     item.clause.combine(item.clause.shared, copy);
     if (item.clause.destroy) item.clause.destroy(copy);
     host::deallocate(copy);
@@ -43,18 +60,26 @@ void combine(const Reductions::Item &item) {
 }
 
 } // namespace
+
+void giveBackCopies(const Task &task) {
+  for (ReductionCopy *copy : task.copies) copy->isTaken = false;
+}
+
 } // namespace spawnsan::openmp
 
 using namespace spawnsan::openmp;
 
 SPAWNSAN_ENTRY void __spawnsan_kmpc_taskgroup(const Ident *, ThreadId) noexcept {
-  currentTask().scope->beginGroup();
+  Task &task = currentTask();
+  task.scope->beginGroup();
+  if (environment().allowsCancellation) task.group = new Cancellation{.outer = task.group};
 }
 
 SPAWNSAN_ENTRY void __spawnsan_kmpc_end_taskgroup(const Ident *, ThreadId) noexcept {
   Task &task = currentTask();
   const unsigned group = task.scope->openGroups();
   task.scope->endGroup();
+  if (environment().allowsCancellation) delete std::exchange(task.group, task.group->outer);
   if (task.reductions && task.reductions->owner == task.scope && task.reductions->group == group) {
     const std::unique_ptr<Reductions> ended(task.reductions);
     task.reductions = ended->outer;
@@ -90,6 +115,6 @@ SPAWNSAN_ENTRY void *__spawnsan_kmpc_task_reduction_get_th_data(ThreadId, Reduct
   for (Reductions *reductions = named ? named : currentTask().reductions; reductions;
        reductions = reductions->outer)
     if (const auto found = reductions->itemByAddress.find(variable); found != reductions->itemByAddress.end())
-      return makeCopy(*reductions, *found->second);
+      return takeCopy(*reductions, *found->second);
   host::cannotRun("an OpenMP in_reduction clause that no enclosing reduction matches");
 }

@@ -49,9 +49,10 @@ SPAWNSAN_ENTRY TaskDescriptor *
 __spawnsan_kmpc_omp_target_task_alloc(const Ident *place, ThreadId thread, std::int32_t flags,
                                       std::size_t descriptorSize, std::size_t sharedsSize,
                                       TaskDescriptor::Routine routine, std::int64_t /*device*/) noexcept {
-  // Unlike other tasks, libomp runs these beside a team of one.
-  if (currentTeam().size() == 1) host::cannotCheck("an OpenMP target region with nowait, outside a team");
-  return __spawnsan_kmpc_omp_task_alloc(place, thread, flags, descriptorSize, sharedsSize, routine);
+  TaskDescriptor *descriptor =
+      __spawnsan_kmpc_omp_task_alloc(place, thread, flags, descriptorSize, sharedsSize, routine);
+  TaskBlock::of(descriptor).isTarget = true;
+  return descriptor;
 }
 
 SPAWNSAN_ENTRY int __spawnsan_kmpc_omp_task(const Ident *, ThreadId, TaskDescriptor *descriptor) noexcept {
@@ -84,6 +85,7 @@ SPAWNSAN_ENTRY void __spawnsan_kmpc_omp_task_complete_if0(const Ident *, ThreadI
 SPAWNSAN_ENTRY int __spawnsan_kmpc_omp_taskwait(const Ident *, ThreadId) noexcept {
   Task &task = currentTask();
   if (task.scope != &task.ownScope) task.ownScope.followChildren();
+  if (task.scope == &task.member.task.ownScope) ++task.member.taskwaits;
   task.scope->awaitChildren();
   return 0;
 }
@@ -100,6 +102,13 @@ SPAWNSAN_ENTRY void __spawnsan_kmpc_omp_taskwait_deps_51(const Ident *, ThreadId
   } else if (const auto &dependents = currentTask().scope->dependents()) {
     dependents->await(dependents->table.predecessorsOf(named));
   }
+}
+
+/// What Clang called before version 16.
+SPAWNSAN_ENTRY void __spawnsan_kmpc_omp_wait_deps(const Ident *place, ThreadId thread, int count,
+                                                  const Dependence *dependences, int,
+                                                  const Dependence *) noexcept {
+  __spawnsan_kmpc_omp_taskwait_deps_51(place, thread, count, dependences, 0, nullptr, /*isNowait=*/0);
 }
 
 SPAWNSAN_ENTRY int __spawnsan_kmpc_omp_taskyield(const Ident *, ThreadId, int) noexcept {
@@ -141,7 +150,8 @@ SPAWNSAN_ENTRY int __spawnsan_kmpc_omp_reg_task_with_affinity(const Ident *, ...
 
 SPAWNSAN_ENTRY Completion *__spawnsan_kmpc_task_allow_completion_event(const Ident *, ThreadId,
                                                                        TaskDescriptor *descriptor) noexcept {
-  if (!canDefer(currentTask())) return nullptr;
+  if (!host::isFollowed()) return nullptr;
+  host::prepareToFork(&descriptor);
   // A strand that fulfils the event is followed up to there, and no further.
   strands::events().allowOvertaking();
   Completion *completion = TaskBlock::of(descriptor).completion = new Completion;
@@ -151,8 +161,7 @@ SPAWNSAN_ENTRY Completion *__spawnsan_kmpc_task_allow_completion_event(const Ide
 
 SPAWNSAN_ENTRY void __spawnsan_omp_fulfill_event(Completion *completion) noexcept {
   if (!completion) return;
-  if (!strands::isScheduled())
-    host::cannotRun("an OpenMP event that another thread or a signal handler fulfils");
+  if (!host::isFollowed()) host::cannotRun("an OpenMP event that another thread or a signal handler fulfils");
   completion->fulfil();
   if (completion->isComplete()) delete completion;
 }

@@ -2,6 +2,7 @@
 
 #include "runtime/abi/strands.h"
 #include "runtime/openmp/moved_piece.h"
+#include "runtime/openmp/team_sizes.h"
 
 #include <algorithm>
 #include <atomic>
@@ -15,6 +16,8 @@ constinit std::atomic<std::uint64_t> tasksMade = 0;
 constinit thread_local Task *taskOfThread = nullptr;
 
 } // namespace
+
+constinit TeamSizes teamSizes;
 
 Task::Task(Member &runner, Task *parent, const Settings &inherited)
     : member(runner), creator(parent), identity(tasksMade.load(std::memory_order_relaxed) + 1),
@@ -53,28 +56,23 @@ bool Member::canMeetTeam() const { return runningTask() == &task && openWork == 
 
 StrandId Member::takeConstructId() { return strands::mix(team.id(), constructs++); }
 
-void Member::beginWork(StrandId construct, std::uint64_t lane) {
+void Member::beginWork(const Work &work) {
   ++openWork;
   if (!team.isParallel()) return;
   // What every member does alike precedes any piece. What this one did by its number precedes only its own.
   if (worker->isDistinct()) strands::next(task.strand, earlierCode);
 
-  // All of these can be joined, or followed, before a piece of this construct is.
-  const bool mayBeOvertaken =
-      task.ownScope.hasChildren() || task.ownScope.openGroups() != 0 || !lanes.empty();
-  Token &group = lane != 0 ? lanes[lane] : team.phase.ended;
-  followsLane = lane != 0 && group.state;
-  if (followsLane) {
-    laneStrand.id = strands::mix(construct, number);
-    strands::fork(laneStrand, {});
-    strands::acquire(group);
-  }
-  share.begin(task, {.construct = construct,
-                     .dealing = {team.id(), lane != 0 ? lane : construct, 0, number},
-                     .group = &group,
+  // A later piece will follow one of these, and nothing else that runs meanwhile.
+  if (work.isFollowed) strands::events().allowOvertaking();
+  const bool isInSeries = work.isFollowed || team.series.contains(work.series);
+  share.begin(task, {.construct = work.id,
+                     .dealing = {team.id(), work.shape, 0, number},
+                     .group = &team.phase.ended,
                      .label = strands::events().construct(),
-                     .mayBeOvertaken = mayBeOvertaken,
-                     .isJoinedAlone = lane != 0});
+                     // These can be joined before a piece of this construct is.
+                     .mayBeOvertaken = task.ownScope.hasChildren() || task.ownScope.openGroups() != 0,
+                     .series = isInSeries ? &team.series[work.series] : nullptr,
+                     .isFollowed = work.isFollowed});
 }
 
 void Member::beginPieces(std::uint64_t first, std::uint64_t count) {
@@ -86,7 +84,6 @@ void Member::endWork() {
   if (!team.isParallel()) return;
   endPieceOf(*this);
   share.end();
-  if (followsLane) strands::end(laneStrand, team.phase.ended);
   if (task.strand.mobility == Mobility::Pinned) strands::join(earlierCode);
   strands::goOn();
 }
@@ -112,6 +109,7 @@ void Team::run(std::function<void()> body) {
   if (!isParallel()) {
     setRunningTask(&primary().task);
     body_();
+    barrier(primary());
     setRunningTask(creator_);
     return;
   }
@@ -121,29 +119,51 @@ void Team::run(std::function<void()> body) {
   id_ = strands::takeChildId();
   construct_ = strands::events().construct();
   running_ = size_;
-  host::beginObject({&combiningLock, 1});
+  if (!isLeague()) teamSizes = {std::min(teamSizes.least, size_), std::max(teamSizes.most, size_)};
+  host::beginObject(combiningLocks);
   strands::Worker &lender = *strands::currentFiber().worker;
-  for (Member &member : members_)
-    member.worker = member.number == 0 ? &lender : &lender.borrowHelper(environment().stackSize);
+  primary().worker = &lender;
+  const auto rest = std::ranges::subrange(members_.begin() + runAllButLastWave(lender), members_.end());
+  for (Member &member : rest) member.worker = &lender.borrowHelper(environment().stackSize);
   // Each goes to the front of the queue.
-  for (auto member = members_.rbegin(); member->number != 0; ++member) {
-    member->fiber.worker = member->worker;
-    member->fiber.stack = member->worker->stack;
-    member->fiber.argument = &*member;
-    member->fiber.body = [](void *own) {
-      static_cast<Member *>(own)->team.runBody(*static_cast<Member *>(own));
-    };
-    strands::start(member->fiber, Loan::NewTeam);
-  }
+  std::for_each(members_.rbegin(), std::reverse_iterator(rest.begin()), start);
 
   strands::events().setLocksAside(Loan::NewTeam);
   runBody(primary());
   while (!isOver_) strands::block({.key = &isOver_, .what = "the rest of its OpenMP team"});
   strands::events().takeLocksBack();
-  for (const Member &member : members_)
-    if (member.number != 0) member.worker->giveBack();
+  for (const Member &member : rest) member.worker->giveBack();
   setRunningTask(creator_);
   strands::goOn();
+}
+
+void Team::start(Member &member) {
+  member.fiber.worker = member.worker;
+  member.fiber.stack = member.worker->stack;
+  member.fiber.argument = &member;
+  member.fiber.body = [](void *own) {
+    static_cast<Member *>(own)->team.runBody(*static_cast<Member *>(own));
+  };
+  strands::start(member.fiber, Loan::NewTeam);
+}
+
+/// The teams of a league cannot wait for each other, so a few workers serve them all. Returns the first
+/// member that is left, apart from the primary.
+unsigned Team::runAllButLastWave(strands::Worker &lender) {
+  constexpr unsigned kWave = 15;
+  unsigned first = 1;
+  for (; isLeague() && size_ - first > kWave; first += kWave) {
+    for (unsigned number = first; number < first + kWave; ++number) {
+      Member &member = members_[number];
+      member.worker = &lender.borrowHelper(environment().stackSize);
+      start(member);
+      strands::waitUntil({.key = &member, .what = "a team of its OpenMP league"},
+                         [&] { return member.state == Member::State::Finished; });
+      member.fiber.state.reset();
+    }
+    for (unsigned number = first; number < first + kWave; ++number) members_[number].worker->giveBack();
+  }
+  return first;
 }
 
 void Team::runBody(Member &member) {
@@ -166,7 +186,13 @@ void Team::beginPhase(Member &member) {
 }
 
 void Team::barrier(Member &member) {
-  if (!isParallel()) return;
+  if (!isParallel()) {
+    member.task.ownScope.giveAllTo(phase);
+    phase.await("the tasks of its OpenMP team");
+    workCancellation = {};
+    wasCancelled_ = cancellation.isActive;
+    return;
+  }
   const std::uint64_t passed = barriersPassed_;
   if (arrive(member, Member::State::AtBarrier)) strands::wakeAndQueue(this);
   while (barriersPassed_ == passed) strands::block({.key = this, .what = "the rest of its OpenMP team"});
@@ -177,17 +203,22 @@ void Team::barrier(Member &member) {
 bool Team::arrive(Member &member, Member::State state) {
   member.task.ownScope.giveAllTo(phase);
   strands::pour(member.earlierCode, phase.ended);
-  for (auto &[lane, pieces] : member.lanes) strands::pour(pieces, phase.ended);
-  member.lanes.clear();
   member.singles = member.orderedLoops = member.doacrossLoops = 0;
   strands::end(member.task.strand, phase.ended);
   member.state = state;
   strands::wake(&member);
   if (--running_ != 0) return false;
 
+  for (auto &[shape, pieces] : series)
+    for (auto &[number, piece] : pieces)
+      if (piece.scope) piece.scope->end();
+  series.clear();
+  workCancellation = {};
+  wasCancelled_ = cancellation.isActive;
   orderedLoops.clear();
   doacrossLoops.clear();
-  if (std::ranges::any_of(members_, [&](const Member &other) { return other.state != state; }))
+  if (!wasCancelled_ &&
+      std::ranges::any_of(members_, [&](const Member &other) { return other.state != state; }))
     host::cannotCheck("an OpenMP barrier that only some members of the team reach");
   phase.await("the tasks of its OpenMP team");
   ++barriersPassed_;

@@ -9,6 +9,7 @@
 #include "runtime/openmp/share.h"
 #include "runtime/strands/fiber.h"
 
+#include <array>
 #include <functional>
 #include <map>
 
@@ -19,6 +20,14 @@ namespace host = strands::host;
 class Team;
 struct Member;
 struct Reductions;
+struct ReductionCopy;
+
+/// Of a region, a worksharing construct or a taskgroup.
+struct Cancellation {
+  bool isActive = false;
+  unsigned pointsPassed = 0; ///< Since it began, or became active.
+  Cancellation *outer = nullptr;
+};
 
 /// An explicit one starts as soon as it is made.
 struct Task {
@@ -36,20 +45,43 @@ struct Task {
   Scope *scope = &ownScope; ///< Or that of the piece that it is running.
   Share *share = nullptr;
   Reductions *reductions = nullptr; ///< The innermost that it can take part in.
+  std::vector<ReductionCopy *> copies;
+  Cancellation *group = nullptr; ///< The innermost taskgroup's, if cancellation is allowed.
   unsigned fiberDepth = 0; ///< How many of its ancestors, with itself, are tasks on fibers of their own.
   bool isFinal = false;
   bool hasMadeTasks = false;
 };
 
+/// A worksharing construct.
+struct Work {
+  StrandId id = 0;
+  std::uint64_t series = 0; ///< Zero, or the same for the static loops that are sure to be dealt alike.
+  std::uint64_t shape = 0;  ///< As in Dealing.
+  bool isFollowed = false;  ///< As in Share::Terms.
+};
+
 /// The loop that a member is in.
 struct Loop {
   DealtShare share;
-  StrandId id = 0;
+  Work work;
+  std::uint64_t lastPiece = 0; ///< Its first iteration.
   std::uint64_t base = 0;      ///< The index of iteration 0.
   std::uint64_t iteration = 0; ///< Kept in an ordered loop only.
   Chunk next;                  ///< Of a static loop whose code has come back for more.
   bool keepsChunksWhole = false;
   bool isOrdered = false;
+  bool isDispatched = false;
+  bool isLeft = false; ///< Because it was cancelled.
+};
+
+/// A loop in code that GCC built, which counts from `start` by `step` up to `end`.
+struct GccLoop {
+  std::uint64_t start = 0;
+  std::uint64_t end = 0;
+  std::uint64_t step = 1;
+  Chunk rest{};
+  bool isOrdered = false;
+  bool isInIteration = false;
 };
 
 struct OrderedLoop {
@@ -74,8 +106,7 @@ struct Member {
 
   /// The same for every member that meets the next worksharing construct.
   StrandId takeConstructId();
-  /// `lane` is zero, or the same for the static loops that are sure to be dealt alike.
-  void beginWork(StrandId construct, std::uint64_t lane);
+  void beginWork(const Work &work);
   void beginPieces(std::uint64_t first, std::uint64_t count);
   void endWork();
 
@@ -86,14 +117,14 @@ struct Member {
   strands::Worker *worker = nullptr;
   State state = State::Running;
   Loop loop;
+  GccLoop gccLoop;
   Share share;
   unsigned openWork = 0;
   std::uint64_t constructs = 0;
+  std::uint64_t reductions = 0;
+  std::uint64_t taskwaits = 0; ///< Outside every piece and task.
   // Since the last barrier:
-  Token earlierCode;                    ///< Its own strands that have ended.
-  std::map<std::uint64_t, Token> lanes; ///< Its pieces of static loops, which later ones in the lane follow.
-  Strand laneStrand;
-  bool followsLane = false;
+  Token earlierCode; ///< Its own strands that have ended.
   unsigned singles = 0;
   unsigned orderedLoops = 0;
   unsigned doacrossLoops = 0;
@@ -111,6 +142,8 @@ public:
   /// Returns when every member has run `body`.
   void run(std::function<void()> body);
   void barrier(Member &member);
+  /// Whether the region had been cancelled when the last barrier opened.
+  [[nodiscard]] bool wasCancelled() const { return wasCancelled_; }
 
   /// Nothing is parallel in a team of one, so it has no strands.
   [[nodiscard]] bool isParallel() const { return size_ > 1; }
@@ -129,14 +162,21 @@ public:
   /// What the next barrier waits for.
   Gathering phase;
   // Since the last barrier:
+  std::map<std::uint64_t, Series> series;
+  Cancellation workCancellation;
   std::deque<OrderedLoop> orderedLoops;
   std::deque<DoacrossLoop> doacrossLoops;
   void *copyprivateSource = nullptr;
-  char combiningLock = 0;
+
+  Cancellation cancellation;
+  /// Members combine the results of one construct in turn. That does not keep out another construct's.
+  std::array<char, 61> combiningLocks{};
   /// In a league, a lock or a critical section excludes only the threads of one team.
   std::map<std::pair<unsigned, const void *>, std::shared_ptr<Lock>> locks;
 
 private:
+  static void start(Member &member);
+  unsigned runAllButLastWave(strands::Worker &lender);
   void runBody(Member &member);
   void beginPhase(Member &member);
   bool arrive(Member &member, Member::State state);
@@ -153,6 +193,7 @@ private:
   unsigned running_ = 0; ///< Members.
   std::uint64_t barriersPassed_ = 0;
   bool isOver_ = false;
+  bool wasCancelled_ = false;
 };
 
 /// Null until the thread first uses OpenMP.

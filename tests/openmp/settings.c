@@ -1,10 +1,12 @@
 // RUN: spawnsan-cc -fopenmp %s -o %t
-// RUN: spawnsan check -- %t 2>&1 | FileCheck %s -DTEAM=2 -DINNER=2
-// RUN: env OMP_NUM_THREADS=1 %t | FileCheck %s -DTEAM=2 -DINNER=2
+// RUN: spawnsan check -- %t 2>&1 | FileCheck %s -DTEAM=4 -DINNER=4
+// RUN: env OMP_NUM_THREADS=1 %t | FileCheck %s -DTEAM=4 -DINNER=4
 // RUN: env OMP_NUM_THREADS=' 5, 3' %t | FileCheck %s -DTEAM=5 -DINNER=3
 // RUN: env OMP_NUM_THREADS=3 OMP_MAX_ACTIVE_LEVELS=1 %t | FileCheck %s -DTEAM=3 -DINNER=1
-// RUN: env OMP_NUM_THREADS=many spawnsan check -- %t 2>&1 | FileCheck %s --check-prefixes=CHECK,BAD -DTEAM=2 -DINNER=2
+// RUN: env OMP_NUM_THREADS=many spawnsan check -- %t 2>&1 | FileCheck %s --check-prefixes=CHECK,BAD -DTEAM=4 -DINNER=4
 // CHECK: team of [[TEAM]], inner team of [[INNER]]
+// RUN: env OMP_NUM_THREADS=2,3 spawnsan check -- %t 2>&1 | FileCheck %s --check-prefix=SIZES
+// SIZES: OpenMP teams had 2 to 3 threads
 // BAD: an OMP_ environment variable has an invalid value
 
 // Reductions are in order even when locks excuse nothing.

@@ -3,8 +3,8 @@
 // DEFINE:   'all(abs(r.instructions.parallelism / float(r.tag.split()[0]) - 1) < 0.02 for r in regions)' \
 // DEFINE:   'all(sum(row.span for row in rows) == instructions.span for rows in (lines, spawns))' \
 // DEFINE:   'all(sum(row.work for row in rows) == instructions.work for rows in (lines, spawns))'
-// RUN: spawnsan profile --json %t.json -O0 -fopenmp -fverify-intermediate-code %s && %{holds}
-// RUN: spawnsan profile --json %t.json -O2 -g -fopenmp -fverify-intermediate-code %s && %{holds}
+// RUN: env OMP_NUM_THREADS=2 spawnsan profile --json %t.json -O0 -fopenmp -fverify-intermediate-code %s && %{holds}
+// RUN: env OMP_NUM_THREADS=2 spawnsan profile --json %t.json -O2 -g -fopenmp -fverify-intermediate-code %s && %{holds}
 #include <cilk/cilk.h>
 #include <cilk/cilkscale.h>
 #include <omp.h>

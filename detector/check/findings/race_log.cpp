@@ -3,6 +3,7 @@
 #include "detector/check/checker.h"
 #include "detector/check/memory/stacks.h"
 #include "detector/check/process.h"
+#include "runtime/openmp/team_sizes.h"
 
 namespace spawnsan {
 namespace {
@@ -34,7 +35,7 @@ Ruling RaceLog::race(const Conflict &conflict) {
   if (joinsStrands && (checker_.views.excuses(conflict) || checker_.perWorker.excuses(conflict)))
     return Ruling::Settled;
   if (joinsStrands && checker_.lanes.separate(conflict)) {
-    if (checker_.lanes.mayAllow(conflict)) return Ruling::Settled;
+    if (checker_.lanes.keepOrderOf(conflict)) return Ruling::Settled;
   } else if (joinsStrands) {
     if (const auto ruling = checker_.doubts.consider(conflict, /*isLocked=*/false)) return *ruling;
   }
@@ -164,6 +165,9 @@ void RaceLog::cannotVouch(std::string_view reason) {
 }
 
 void RaceLog::summarise() {
+  if (const auto [least, most] = openmp::teamSizes; most != 0)
+    checker_.reporter->note("OpenMP teams had " + (least != most ? std::to_string(least) + " to " : "") +
+                            std::to_string(most) + " threads");
   std::set<report::Location> places;
   for (const Location *place : exemptPlaces_)
     places.emplace(positionOf(place->file.get(), 0, 0).file, place->line, place->column);

@@ -2,6 +2,7 @@
 
 #include "detector/check/checker.h"
 #include "detector/check/process.h"
+#include "runtime/openmp/prebuilt.h"
 #include "runtime/platform/libc.h"
 
 namespace spawnsan {
@@ -13,23 +14,19 @@ constexpr const char *kOpenMpConstruct = "an OpenMP construct";
 /// alone.
 using Entry = void *(void *, void *, void *, void *, void *, void *);
 
-enum class Counts : std::uint8_t {
-  Always,
-  InParallelCode, ///< It shares out work in the caller's team, of which the library knows nothing.
-};
+void noteConstruct(const char *construct, const void *caller) {
+  if (Checker *checker = activeChecker)
+    checker->unchecked.enterScheduler(construct, caller);
+  else
+    rememberConstruct(construct, caller);
+}
 
 struct Scheduler {
   const char *symbol;
-  const char *construct;
-  Counts counts;
   std::atomic<const void *> real = nullptr;
 
   Entry *enter(const void *caller) {
-    Checker *checker = activeChecker;
-    if (checker && (counts == Counts::Always || !checker->detector.isIdle()))
-      checker->unchecked.enterScheduler(construct, caller);
-    else if (counts == Counts::Always)
-      rememberConstruct(construct, caller);
+    noteConstruct(kTbbConstruct, caller);
     if (!real) real = find(caller);
     return reinterpret_cast<Entry *>(const_cast<void *>(real.load()));
   }
@@ -52,49 +49,30 @@ const void *realScheduler(const char *symbol, const void *user) {
   return definition;
 }
 
+void openmp::notePrebuilt(PrebuiltConstruct construct, const void *caller) {
+  if (construct == PrebuiltConstruct::Region || (activeChecker && !activeChecker->detector.isIdle()))
+    noteConstruct(kOpenMpConstruct, caller);
+}
+
+bool openmp::isInModelledCall() {
+  const Checker *checker = activeChecker;
+  return checker && checker->caller() != kNobody &&
+         checker->detector.state().siteFor(checker->caller()).kind == SiteKind::ModelledCall;
+}
+
 } // namespace spawnsan
 
 using namespace spawnsan;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): it defines a function
-#define INTERCEPT(symbol, construct, counts)                                                                 \
+#define INTERCEPT(symbol)                                                                                    \
   SPAWNSAN_EXPORT void *symbol(void *a, void *b, void *c, void *d, void *e, void *f) {                       \
-    static constinit Scheduler scheduler{#symbol, construct, Counts::counts};                                \
+    static constinit Scheduler scheduler{#symbol};                                                           \
     Entry *real = scheduler.enter(__builtin_return_address(0));                                              \
     [[clang::musttail]] return real(a, b, c, d, e, f);                                                       \
   }
 // NOLINTEND(bugprone-macro-parentheses)
-#define TBB(symbol) INTERCEPT(symbol, kTbbConstruct, Always)
-#define REGION(symbol) INTERCEPT(symbol, kOpenMpConstruct, Always)
-#define WORKSHARING(symbol) INTERCEPT(symbol, kOpenMpConstruct, InParallelCode)
 
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the names are the libraries'
-SPAWNSAN_TBB_ENTRIES(TBB)
-REGION(__kmpc_fork_call)
-REGION(__kmpc_fork_call_if)
-REGION(__kmpc_fork_teams)
-REGION(GOMP_parallel)
-REGION(GOMP_parallel_start)
-REGION(GOMP_parallel_reductions)
-REGION(GOMP_parallel_sections)
-REGION(GOMP_parallel_loop_static)
-REGION(GOMP_parallel_loop_dynamic)
-REGION(GOMP_parallel_loop_guided)
-REGION(GOMP_parallel_loop_runtime)
-REGION(GOMP_parallel_loop_nonmonotonic_dynamic)
-REGION(GOMP_parallel_loop_nonmonotonic_guided)
-REGION(GOMP_parallel_loop_nonmonotonic_runtime)
-REGION(GOMP_parallel_loop_maybe_nonmonotonic_runtime)
-REGION(GOMP_teams_reg)
-WORKSHARING(__kmpc_for_static_fini)
-WORKSHARING(__kmpc_dispatch_next_4)
-WORKSHARING(__kmpc_dispatch_next_4u)
-WORKSHARING(__kmpc_dispatch_next_8)
-WORKSHARING(__kmpc_dispatch_next_8u)
-WORKSHARING(__kmpc_omp_task_alloc)
-WORKSHARING(__kmpc_barrier)
-WORKSHARING(GOMP_barrier)
-WORKSHARING(GOMP_loop_end_nowait)
-WORKSHARING(GOMP_loop_end)
-WORKSHARING(GOMP_task)
+SPAWNSAN_TBB_ENTRIES(INTERCEPT)
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)

@@ -1,5 +1,5 @@
-// Stands in front of the entry points at which prebuilt code starts parallel work on libomp, libgomp or
-// oneTBB. Checked OpenMP code calls SpawnSan's own runtime, under other names.
+// Hears of the parallel work that prebuilt code starts: on oneTBB, whose entry points it stands in front of,
+// or on SpawnSan's OpenMP runtime.
 #pragma once
 
 namespace spawnsan {

@@ -1,6 +1,9 @@
-#include "instrumentation/passes/openmp/openmp_lowering.h"
+#include "instrumentation/passes/ir/declarations.h"
+#include "instrumentation/passes/openmp/openmp_steps.h"
 
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 namespace spawnsan {
@@ -43,6 +46,28 @@ StringRef originOf(const Function &function) {
 }
 
 } // namespace
+
+void passOnOptOuts(Module &module, const SourceFacts &facts) {
+  auto declarations = globalDeclarations(module);
+  for (std::size_t next = 0; next < declarations.size(); ++next) {
+    const auto [global, id] = declarations.begin()[next];
+    const auto *function = dyn_cast<Function>(global);
+    if (!function || !facts.optsOut(id)) continue;
+    Constant *number = ConstantInt::get(Type::getInt64Ty(module.getContext()), id);
+    for (const Instruction &instruction : instructions(function)) {
+      for (Value *operand : instruction.operands()) {
+        auto *part = dyn_cast<Function>(operand);
+        if (!part || !part->hasLocalLinkage() ||
+            !(part->getName().contains(".omp") || part->getName().contains("__omp_offloading_")) ||
+            !declarations.try_emplace(part, id).second)
+          continue;
+        module.getNamedMetadata(kGlobalDeclarationsMetadata)
+            ->addOperand(MDNode::get(module.getContext(),
+                                     {ConstantAsMetadata::get(part), ConstantAsMetadata::get(number)}));
+      }
+    }
+  }
+}
 
 void tidyOpenMpFrames(Module &module) {
   for (Function &function : make_early_inc_range(module))

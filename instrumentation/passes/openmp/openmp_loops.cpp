@@ -3,9 +3,12 @@
 #include "instrumentation/passes/ir/marker_calls.h"
 #include "instrumentation/passes/ir/private_locals.h"
 #include "instrumentation/passes/ir/runtime_calls.h"
-#include "instrumentation/passes/openmp/openmp_lowering.h"
+#include "instrumentation/passes/openmp/openmp_steps.h"
+#include "instrumentation/passes/openmp/simd_steps.h"
 #include "runtime/abi/check.h"
+#include "runtime/abi/openmp.h"
 #include "runtime/abi/openmp_hooks.h"
+#include "runtime/abi/simd.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -48,11 +51,12 @@ bool allowsAnyLength(const Loop &loop) {
   return findOptionMDForLoop(&loop, "llvm.loop.parallel_accesses") != nullptr;
 }
 
-/// All that Clang makes of `ordered simd` is a call.
-bool hasOrderedRegion(const Loop &loop) {
-  return any_of(loop.blocks(), [](BasicBlock *block) {
-    return any_of(*block, [](Instruction &call) { return calleeName(call).starts_with("__captured_stmt"); });
-  });
+/// One slot in each function tells Clang's cleanups where to go on, as after a `continue`.
+bool isCleanupSlot(const AllocaInst &local) {
+  return declarationOf(local) == 0 && all_of(local.users(), [&](const User *user) {
+           return match(user, m_Store(m_ConstantInt(), m_Specific(&local))) ||
+                  (isa<LoadInst>(user) && all_of(user->users(), IsaPred<SwitchInst>));
+         });
 }
 
 /// A marked loop cannot be vectorised, and the optimiser warns of one that was meant to be.
@@ -81,9 +85,9 @@ public:
         Loop *loop = loops.getLoopFor(increment->getParent());
         if (!loop) continue; // Its body never ends.
         if (!startsAtConstant(*index))
-          markSharedLoop(*loop, *increment);
+          markSharedLoop(*loop, loops, *increment, *index, simdLoops);
         else if (simdLoops == SimdLoops::Marked && (isVectorised(*loop) || allowsAnyLength(*loop)))
-          markSimdLoop(*loop, *increment, *index);
+          markSimdLoop(*loop, loops, *increment, *index);
       }
     }
   }
@@ -97,6 +101,7 @@ private:
   void addIndicesOf(Instruction &request, ArrayRef<Use> variables) {
     for (Value *variable : variables)
       if (auto *local = dyn_cast<AllocaInst>(variable)) unchecked(local);
+    chunkVariables_.insert(variables.begin(), variables.end());
     Value *lower = variables[1];
     bool isFound = false;
     for (User *load : lower->users()) {
@@ -105,6 +110,7 @@ private:
         auto *index = store ? dyn_cast<AllocaInst>(store->getPointerOperand()) : nullptr;
         if (!index || incrementsOf(*index).empty()) continue;
         indices_.insert(index);
+        requests_[index] = &request;
         isFound = true;
       }
     }
@@ -130,21 +136,25 @@ private:
     builder_.SetCurrentDebugLocation(loop.getStartLoc());
   }
 
-  void markSharedLoop(Loop &loop, StoreInst &increment) {
+  void markSharedLoop(Loop &loop, const LoopInfo &loops, StoreInst &increment, AllocaInst &index,
+                      SimdLoops simdLoops) {
+    if (isVectorised(loop)) {
+      Instruction *request = requests_.lookup(&index);
+      if (request && calleeName(*request).starts_with("__kmpc_for_static_init_"))
+        addScheduleFlag(*request, openmp::kSimdFlag);
+      if (request && simdLoops == SimdLoops::Marked) markSimdLoop(loop, loops, increment, index);
+      dropVectorHints(loop);
+    }
     builder_.SetInsertPoint(&increment);
     callRuntime(builder_, HOOK(openmp_iteration));
-    if (!isVectorised(loop)) return;
-    moveToStartOf(loop);
-    callRuntime(builder_, HOOK(openmp_shared_simd));
-    dropVectorHints(loop);
   }
 
-  void markSimdLoop(Loop &loop, StoreInst &increment, AllocaInst &index) {
+  void markSimdLoop(Loop &loop, const LoopInfo &loops, StoreInst &increment, AllocaInst &index) {
     builder_.SetInsertPoint(&increment);
     callRuntime(builder_, HOOK(simd_next));
     // Clang makes the copies that clauses call for after it makes the index.
     for (AllocaInst *local : outerLocalsOf(loop)) {
-      if (local == &index) continue;
+      if (local == &index || isCleanupSlot(*local) || chunkVariables_.contains(local)) continue;
       if (!local->isStaticAlloca() || local->comesBefore(&index) || !factsOf(*local).name.empty()) {
         keepChecked(*local, loop);
       } else if (!marksIfPrivate(*local)) {
@@ -154,8 +164,10 @@ private:
       }
     }
     moveToStartOf(loop);
-    callRuntime(builder_, HOOK(simd_begin),
-                builder_.getInt32(allowsAnyLength(loop) && !hasOrderedRegion(loop) ? 1 : 0));
+    callRuntime(builder_, HOOK(simd_describe), describeSimdLoop(loop, loops));
+    Value *hasLanes = builder_.getInt32(1);
+    if (requests_.contains(&index)) hasLanes = callRuntime(builder_, HOOK(openmp_needs_lanes));
+    callRuntime(builder_, HOOK(simd_begin), hasLanes);
     dropVectorHints(loop);
     // A jump cannot leave the loop, and an exception ends the program.
     for (BasicBlock *exit : successors(loop.getHeader())) {
@@ -204,6 +216,8 @@ private:
   const SourceFacts &facts_;
   IRBuilder<> builder_;
   SmallSetVector<AllocaInst *, 4> indices_;
+  DenseMap<const AllocaInst *, Instruction *> requests_; ///< By the index that each one starts.
+  SmallPtrSet<const Value *, 4> chunkVariables_;
 };
 
 } // namespace

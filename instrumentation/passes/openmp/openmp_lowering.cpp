@@ -3,6 +3,7 @@
 #include "instrumentation/passes/ir/marker_calls.h"
 #include "instrumentation/passes/ir/private_locals.h"
 #include "instrumentation/passes/ir/runtime_calls.h"
+#include "instrumentation/passes/openmp/openmp_steps.h"
 #include "runtime/abi/openmp.h"
 #include "runtime/abi/openmp_hooks.h"
 
@@ -69,9 +70,12 @@ void lowerOpenMp(Module &module, const SourceFacts &facts, SimdLoops simdLoops) 
   expandDeviceCopies(module);
   if (facts.usesOpenMp()) {
     tidyOpenMpFrames(module);
+    passOnOptOuts(module, facts);
+    flagLastOfSeries(module);
     for (Function &function : module) {
       if (function.isDeclaration()) continue;
       keepReductionsPrivate(function);
+      markResults(function);
       markPolls(function, /*areAtomicsChecked=*/simdLoops == SimdLoops::Marked);
       markOpenMpLoops(function, facts, simdLoops);
       repeatStaticLoops(function);
@@ -81,7 +85,8 @@ void lowerOpenMp(Module &module, const SourceFacts &facts, SimdLoops simdLoops) 
   for (Function &function : module) {
     const StringRef name = function.getName();
     const bool isInternal = name.starts_with("__kmpc_") || name.starts_with("__tgt_");
-    if (!function.isDeclaration() || !(isInternal || name.starts_with("omp_"))) continue;
+    if (!function.isDeclaration() || !(isInternal || name.starts_with("omp_") || name.starts_with("ompc_")))
+      continue;
     if (is_contained(split(openmp::kEntryPoints, ' '), name.ltrim('_')))
       redirect(function);
     else if (name.starts_with("omp_target_") || name == "omp_get_mapped_ptr" ||

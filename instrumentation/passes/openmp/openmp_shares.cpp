@@ -1,14 +1,17 @@
 // Clang's code for worksharing takes some things about libomp for granted that do not hold for this runtime.
+#include "instrumentation/passes/ir/private_locals.h"
 #include "instrumentation/passes/ir/runtime_calls.h"
-#include "instrumentation/passes/openmp/openmp_lowering.h"
+#include "instrumentation/passes/openmp/openmp_steps.h"
 #include "runtime/abi/openmp_hooks.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/PatternMatch.h>
 
 namespace spawnsan {
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace {
 
@@ -20,11 +23,19 @@ SmallVector<CallInst *> callsIn(Function &function, StringRef prefix) {
   return calls;
 }
 
+/// A private copy that is checked needs its member's order, in which the last iteration comes first.
+bool onlyCopiesOut(Instruction &instruction) {
+  auto *load = dyn_cast<LoadInst>(&instruction);
+  if (!load) return !isa<CallBase>(instruction);
+  auto *local = dyn_cast<AllocaInst>(load->getPointerOperand());
+  return local && marksIfPrivate(*local);
+}
+
 } // namespace
 
-void repeatStaticLoops(Function &function) {
+SmallVector<std::pair<CallInst *, CallInst *>> staticLoopsIn(Function &function) {
   const auto starts = callsIn(function, "__kmpc_for_static_init_");
-  if (starts.empty()) return;
+  if (starts.empty()) return {};
   const DominatorTree dominators(function);
   SmallVector<std::pair<CallInst *, CallInst *>> loops;
   for (CallInst *end : callsIn(function, "__kmpc_for_static_fini")) {
@@ -34,7 +45,35 @@ void repeatStaticLoops(Function &function) {
         nearest = start;
     if (nearest && dominators.isReachableFromEntry(end->getParent())) loops.emplace_back(nearest, end);
   }
-  for (CallInst *start : starts) start->getParent()->splitBasicBlock(start, "chunk");
+  return loops;
+}
+
+void markResults(Function &function) {
+  SmallVector<Value *> flags;
+  for (CallInst *start : callsIn(function, "__kmpc_for_static_init_"))
+    flags.push_back(start->getArgOperand(3));
+  for (CallInst *next : callsIn(function, "__kmpc_dispatch_next_")) flags.push_back(next->getArgOperand(2));
+  if (flags.empty()) return;
+  for (BasicBlock &block : function) {
+    Value *flag = nullptr;
+    BasicBlock *results = nullptr;
+    BasicBlock *after = nullptr;
+    ICmpInst::Predicate test{};
+    if (!match(block.getTerminator(), m_Br(m_ICmp(test, m_Load(m_Value(flag)), m_Zero()), results, after)) ||
+        !is_contained(flags, flag) || results->getSingleSuccessor() != after ||
+        !all_of(*results, onlyCopiesOut))
+      continue;
+    IRBuilder<> builder(&results->front());
+    callRuntime(builder, HOOK(openmp_results_begin));
+    builder.SetInsertPoint(results->getTerminator());
+    callRuntime(builder, HOOK(openmp_results_end));
+  }
+}
+
+void repeatStaticLoops(Function &function) {
+  const auto loops = staticLoopsIn(function);
+  for (CallInst *start : callsIn(function, "__kmpc_for_static_init_"))
+    start->getParent()->splitBasicBlock(start, "chunk");
   for (const auto &[start, end] : loops) {
     BasicBlock *last = end->getParent();
     BasicBlock *after = last->splitBasicBlock(end);

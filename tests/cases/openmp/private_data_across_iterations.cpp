@@ -4,6 +4,7 @@
 // flags: -fopenmp
 #include <cstdio>
 #include <cstdlib>
+#include <numeric>
 #include <omp.h>
 #include <vector>
 
@@ -56,6 +57,6 @@ int main() {
         tasks[omp_get_thread_num()]++;
     }
   }
-  std::printf("%ld %ld %ld %ld %d %d %ld %ld\n", reduced, gathered, slots[0] + slots[1], scratched, last, linear,
-              looped, tasks[0] + tasks[1]);
+  std::printf("%ld %ld %ld %ld %d %d %ld %ld\n", reduced, gathered, std::reduce(slots, slots + 64), scratched, last, linear,
+              looped, std::reduce(tasks, tasks + 64));
 }

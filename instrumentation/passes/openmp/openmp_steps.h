@@ -1,0 +1,21 @@
+// More of the steps of `lowerOpenMp`, which nothing outside this folder needs.
+#pragma once
+
+#include "instrumentation/passes/openmp/openmp_lowering.h"
+
+#include <llvm/IR/Instructions.h>
+
+namespace spawnsan {
+
+/// The calls that begin and end each. One that can be cancelled has several ends.
+llvm::SmallVector<std::pair<llvm::CallInst *, llvm::CallInst *>> staticLoopsIn(llvm::Function &function);
+/// For a call that begins a loop.
+void addScheduleFlag(llvm::Instruction &start, std::int32_t flag);
+void flagLastOfSeries(llvm::Module &module);
+/// Makes the stores of `lastprivate` and `linear` results a piece, since any member may be the one to do
+/// them.
+void markResults(llvm::Function &function);
+/// The functions that Clang makes of a `no_sanitize` function's constructs are not checked either.
+void passOnOptOuts(llvm::Module &module, const SourceFacts &facts);
+
+} // namespace spawnsan
