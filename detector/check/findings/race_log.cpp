@@ -153,8 +153,19 @@ Ruling RaceLog::exempt(const Conflict &conflict) {
   if (checker_.views.excuses(conflict) || checker_.perWorker.excuses(conflict)) return Ruling::Settled;
   if (checker_.options.strict) return logRace(conflict);
   checker_.doubts.consider(conflict, /*isLocked=*/true);
-  if (const Location *place = checker_.labels.placeOf(conflict.second)) exemptPlaces_.insert(place);
+  noteExemptPlace(conflict.second);
   return Ruling::Settled;
+}
+
+void RaceLog::noteExemptPlace(Handle access) {
+  const Site &site = checker_.detector.state().siteFor(access);
+  const Site *&known = exemptSites_[addressOf(&site) / sizeof(Site) % exemptSites_.size()];
+  if (known == &site) return;
+  const Location *place = checker_.labels.placeOf(access);
+  if (!place) return;
+  exemptPlaces_.insert(place);
+  for (const Location *own = site.location.get(); own; own = own->inlinedAt.get())
+    if (own == place && !isLibrary(*own)) known = &site;
 }
 
 void RaceLog::cannotVouch(std::string_view reason) {

@@ -60,6 +60,7 @@ private:
   Ruling count(Known known);
   [[nodiscard]] Places placesOf(const Conflict &conflict) const;
   [[nodiscard]] report::Access accessOf(Handle handle, bool writes, std::size_t size) const;
+  void noteExemptPlace(Handle access);
   Ruling logRace(const Conflict &conflict);
   Known add(Finding finding, Ruling ruling);
 
@@ -70,6 +71,8 @@ private:
   std::map<std::pair<report::RaceKey, const report::Rule *>, Known> byKey_;
   std::map<std::pair<Places, ObjectKey>, Ruling> guesses_;
   std::unordered_set<const Location *> exemptPlaces_;
+  /// Spares the search for the place, at the sites that have one of their own.
+  std::array<const Site *, 256> exemptSites_{};
   bool watchesEverything_ = false;
 };
 
