@@ -6,6 +6,8 @@ extern "C" {
 
 /// At the end of each iteration of a loop that a team or its tasks share.
 void __spawnsan_openmp_iteration() noexcept;
+/// In place of those calls, before a chunk whose iterations are independent. Zero if they are still needed.
+int __spawnsan_openmp_merge_iterations() noexcept;
 /// Before such a loop that is also a simd loop. Non-zero if its iterations are parallel only as vector lanes.
 int __spawnsan_openmp_needs_lanes() noexcept;
 /// Around the code that stores the final values of `lastprivate` and `linear` variables.

@@ -62,7 +62,8 @@ void beginLoop(Member &member, std::int32_t code, std::uint64_t iterations, std:
           .isOrdered = isOrdered && members > 1};
   if (isRedealt(member.team, loop.work.shape)) {
     const Dealing &moved = strands::detour.dealing;
-    const Chunk piece{moved.number, std::min(keepsChunksWhole ? chunk : 1, iterations - moved.number)};
+    const Chunk piece{moved.number,
+                      std::min(keepsChunksWhole ? chunk : moved.count, iterations - moved.number)};
     if (member.number == moved.member) loop.share.lose(piece);
     if (&member == &member.team.neighbourOf(moved.member)) loop.share.gain(piece);
   }
@@ -180,6 +181,11 @@ SPAWNSAN_ENTRY void __spawnsan_kmpc_dispatch_deinit(const Ident *, ThreadId) {}
 /// The passes put this where a loop's index is advanced.
 void __spawnsan_openmp_iteration() noexcept {
   if (Share *share = currentTask().share) share->endIteration();
+}
+
+int __spawnsan_openmp_merge_iterations() noexcept {
+  Share *share = currentTask().share;
+  return !share || share->mergePieces() ? 1 : 0;
 }
 
 int __spawnsan_openmp_has_more() noexcept {

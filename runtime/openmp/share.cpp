@@ -62,6 +62,19 @@ void Share::endIteration() {
   if (terms_.series) followCounterpart();
 }
 
+bool Share::mergePieces() {
+  if (left_ <= 1) return true;
+  // In a series each piece follows its own counterpart. A trial moves those of a taskloop one at a time.
+  if (terms_.series || terms_.mobility != Mobility::Piece) return false;
+  strands::runningFiber->worker->hasDealt = true;
+  piece_.dealing.count = std::exchange(left_, 1);
+  if (strands::detour.observer) {
+    strands::detour.observer->began(piece_);
+    strands::goOn();
+  }
+  return true;
+}
+
 void Share::endPiece() {
   if (std::exchange(left_, 0) == 0) return;
   closePiece();

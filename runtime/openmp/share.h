@@ -40,6 +40,8 @@ public:
   /// Of `count` pieces that follow each other, starts the first.
   void beginPieces(std::uint64_t first, std::uint64_t count);
   void endIteration();
+  /// The running piece, which has done nothing yet, takes in the rest. Returns false if it cannot.
+  bool mergePieces();
   void endPiece();
   void end();
 

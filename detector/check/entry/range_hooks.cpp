@@ -57,7 +57,6 @@ template <bool kWrites> void accessRows(Rows rows, unsigned grain, Handle handle
 } // namespace
 
 int __spawnsan_are_independent(const Reach *reaches, std::size_t count, std::uint64_t last) noexcept {
-  if (!__spawnsan_has_spawned) __spawnsan_first_spawn();
   return areIndependent({reaches, count}, last) ? 1 : 0;
 }
 

@@ -19,6 +19,7 @@
 #include "instrumentation/passes/optimise/independent_loops.h"
 #include "instrumentation/passes/optimise/inert_spawns.h"
 #include "instrumentation/passes/optimise/lent_locals.h"
+#include "instrumentation/passes/optimise/openmp_twins.h"
 #include "instrumentation/passes/optimise/range_checks.h"
 #include "instrumentation/passes/outline/serial_lowering.h"
 
@@ -66,10 +67,13 @@ struct FreePrivateLocals : PassInfoMixin<FreePrivateLocals> {
 /// Runs once inlining is over.
 struct AnalyseCalls : PassInfoMixin<AnalyseCalls> {
   static PreservedAnalyses run(Module &module, ModuleAnalysisManager &analyses) {
+    auto &ofFunctions = analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
+    addSimdTwins(module, ofFunctions);
     dropMarksOfLentLocals(module);
     inferEffects(module);
     dropInertSpawns(module);
-    addSerialTwins(module, analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager());
+    addSerialTwins(module, ofFunctions);
+    addChunkTwins(module, ofFunctions);
     return PreservedAnalyses::none();
   }
 };

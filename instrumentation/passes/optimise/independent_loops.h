@@ -1,6 +1,5 @@
 // A cilk_for ends with its own sync, so to all other strands it is a serial loop. If no two iterations
-// conflict, it can be checked as one: with ranges, and with no spawns. Each simple cilk_for gets such a twin,
-// and a test that picks it.
+// conflict, it can be checked as one. So each simple cilk_for gets a twin with no spawns: see loop_twins.h.
 #pragma once
 
 #include <llvm/IR/PassManager.h>

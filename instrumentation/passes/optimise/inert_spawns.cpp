@@ -13,9 +13,6 @@
 namespace spawnsan {
 using namespace llvm;
 
-namespace {
-
-/// A run that spawns nothing is incomplete, so the runtime must still hear of one.
 void reportFirstSpawn(Instruction &position) {
   IRBuilder<> builder(&position);
   Value *flag = declareRuntime(*position.getModule(), HOOK(has_spawned));
@@ -25,8 +22,6 @@ void reportFirstSpawn(Instruction &position) {
                                 MDBuilder(builder.getContext()).createUnlikelyBranchWeights()));
   callRuntime(builder, HOOK(first_spawn));
 }
-
-} // namespace
 
 void dropInertSpawns(Module &module) {
   SmallVector<Instruction *> hooks;

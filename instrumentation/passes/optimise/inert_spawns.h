@@ -6,6 +6,9 @@
 
 namespace spawnsan {
 
+/// A run that spawns nothing is incomplete, so the runtime must still hear of one.
+void reportFirstSpawn(llvm::Instruction &position);
+
 /// Follows inferEffects().
 void dropInertSpawns(llvm::Module &module);
 

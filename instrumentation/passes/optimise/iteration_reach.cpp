@@ -4,6 +4,7 @@
 #include "instrumentation/passes/ir/marker_calls.h"
 #include "instrumentation/passes/ir/marks.h"
 #include "instrumentation/passes/ir/runtime_calls.h"
+#include "instrumentation/passes/optimise/static_independence.h"
 #include "runtime/abi/check.h"
 
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
@@ -78,16 +79,14 @@ Value *emitIndependenceTest(Loop &loop, ScalarEvolution &evolution) {
   SCEVExpander expander = expanderFor(evolution, "reach");
   const auto isKnown = [&](const SCEV *word) { return word && expander.isSafeToExpandAt(word, position); };
 
+  const SmallVector<Mark> marks = marksThatMayConflict(loop, evolution);
+  if (marks.empty()) return ConstantInt::getTrue(position->getContext());
   ReachFinder finder(loop, evolution);
   SmallVector<ReachWords> reaches;
-  for (BasicBlock *block : loop.blocks()) {
-    for (Instruction &instruction : *block) {
-      const auto mark = Mark::of(instruction);
-      if (!mark) continue;
-      const auto reach = finder.reachOf(*mark);
-      if (!reach || !all_of(*reach, isKnown)) return nullptr;
-      if (!is_contained(reaches, *reach)) reaches.push_back(*reach);
-    }
+  for (const Mark mark : marks) {
+    const auto reach = finder.reachOf(mark);
+    if (!reach || !all_of(*reach, isKnown)) return nullptr;
+    if (!is_contained(reaches, *reach)) reaches.push_back(*reach);
   }
   const SCEV *last = finder.asWord(evolution.getBackedgeTakenCount(&loop));
   const SCEVUnionPredicate assumptions = finder.assumptions();

@@ -6,8 +6,8 @@
 
 namespace spawnsan {
 
-/// Emits, in the preheader, the test of whether the iterations are independent. Null if an address is not a
-/// linear function of the loops' counters.
+/// Emits, in the preheader, the test of whether the iterations are independent. A constant if none is needed.
+/// Null if an address that matters is not a linear function of the loops' counters.
 llvm::Value *emitIndependenceTest(llvm::Loop &loop, llvm::ScalarEvolution &evolution);
 
 } // namespace spawnsan
