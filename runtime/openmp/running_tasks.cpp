@@ -91,6 +91,7 @@ void Launch::execute() const {
   setRunningTask(&task);
   strands::fork(task.strand, traits);
   if (completion.dependents) completion.dependents->await(placement.predecessors);
+  for (const char *mutex : placement.mutexes) strands::reach(strands::Step::Take, mutex);
   if (!placement.mutexes.empty())
     strands::waitUntil({.key = completion.dependents.get(), .what = "a mutexinoutset task"},
                        [&] { return isReady(); });
@@ -102,6 +103,7 @@ void Launch::execute() const {
   iterations.count > 1 ? runIterations() : runBody(block);
 
   for (char *mutex : placement.mutexes) {
+    strands::reach(strands::Step::Give, mutex);
     host::unlocked(mutex, strands::LockKind::Named, /*isTiedToThread=*/false);
     *mutex = 0;
     strands::wake(completion.dependents.get());
