@@ -20,7 +20,7 @@ std::string &usualFormat() {
   return *kFormat;
 }
 
-/// As "0-3,8".
+/// As "0-3,8,9".
 std::string processors() {
   cpu_set_t set{};
   sched_getaffinity(0, sizeof set, &set);
@@ -30,7 +30,7 @@ std::string processors() {
     int last = first;
     while (last + 1 < CPU_SETSIZE && CPU_ISSET(last + 1, &set)) ++last;
     list += (list.empty() ? "" : ",") + std::to_string(first);
-    if (last != first) list += '-' + std::to_string(last);
+    if (last != first) list += (last == first + 1 ? ',' : '-') + std::to_string(last);
     first = last;
   }
   return list;
