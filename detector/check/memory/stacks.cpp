@@ -44,7 +44,12 @@ report::Stack stackOf(const HotState &state, Handle handle) {
   bool calleeIsParallel = false;
   for (; handle != kNobody; handle = state.recordFor(handle).caller) {
     const Site &site = state.siteFor(handle);
-    addFrame(stack, site).forks |= calleeIsParallel && !state.isParallel(handle);
+    report::Frame &frame = addFrame(stack, site);
+    frame.forks |= calleeIsParallel && !state.isParallel(handle);
+    // The call that starts a thread, or a library's task.
+    if (frame.forks && frame.construct == report::Construct::None &&
+        (frame.library || site.kind == SiteKind::ModelledCall))
+      frame.construct = report::Construct::Spawn;
     for (const Location *inner = site.location.get(); inner->inlinedAt.get();
          inner = inner->inlinedAt.get()) {
       stack.push_back(frameAt(*inner->inlinedAt.get()));

@@ -1,6 +1,8 @@
 // One worker of the pool draws both tasks, but two could have.
-// expect: race
-// flags: -pthread
+// RUN: spawnsan-cc -pthread %s -o %t
+// RUN: exits 66 spawnsan check -- %t 2>&1 | FileCheck %s
+// CHECK: race on global variable 'last'
+// CHECK: 1 race found
 #include <pthread.h>
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -13,7 +15,7 @@ static void *serve(void *unused) {
     pthread_mutex_unlock(&mutex);
     if (task >= 6) return NULL;
     squares[task] = task * task;
-    if (task >= 4) last = task; // race: last
+    if (task >= 4) last = task;
   }
 }
 
