@@ -38,6 +38,12 @@ bool Rule::matches(const Frame &frame) const {
          (given.is_relative() && matchesPattern(pattern, given.string()));
 }
 
+bool Rule::matches(const LinkedNames &names) const {
+  // `race:tree` must not excuse every race of a program that is called tree.
+  return matchesPattern(pattern, names.signature) ||
+         (pattern.find(".so") != std::string::npos && matchesPattern(pattern, names.binary));
+}
+
 bool Rule::matches(const Object &object) const {
   return !isTopOnly && object.storage == Storage::Global && matchesPattern(pattern, object.name);
 }

@@ -8,6 +8,12 @@
 
 namespace spawnsan::report {
 
+/// A frame's names as ThreadSanitizer has them.
+struct LinkedNames {
+  std::string signature; ///< Of a C++ function, with its parameters.
+  std::string binary;
+};
+
 struct Rule {
   std::string pattern;
   bool isTopOnly = false; ///< `race_top:`, which looks at the access and not at its callers.
@@ -15,6 +21,7 @@ struct Rule {
   [[nodiscard]] std::string text() const { return (isTopOnly ? "race_top:" : "race:") + pattern; }
   /// By the name of its function or of its file.
   [[nodiscard]] bool matches(const Frame &frame) const;
+  [[nodiscard]] bool matches(const LinkedNames &names) const;
   /// By its name, if it is a global.
   [[nodiscard]] bool matches(const Object &object) const;
 };

@@ -1,9 +1,12 @@
 #include "detector/check/findings/labels.h"
 
+#include "detector/check/checker.h"
 #include "detector/check/memory/stacks.h"
+#include "detector/process/loaded_files.h"
 #include "detector/report/fingerprint.h"
 
 #include <cerrno>
+#include <cstring>
 
 namespace spawnsan {
 namespace {
@@ -13,6 +16,13 @@ std::vector<std::filesystem::path> originsOfProcess() {
   std::error_code unreadable;
   return {std::filesystem::read_symlink("/proc/self/exe", unreadable).parent_path(),
           std::filesystem::current_path(unreadable)};
+}
+
+report::LinkedNames linkedNamesAt(const Location &location) {
+  const OwnWork scope;
+  const char *name = location.function.get();
+  // The symbol follows the name.
+  return {demangle(name + std::strlen(name) + 1), fileAt(&location).path};
 }
 
 } // namespace
@@ -52,8 +62,9 @@ const Labels::Chain &Labels::chainAt(const Location &location) {
   const report::Frame frame = frameAt(location);
   place.location = &location;
   chain = {&place, frame.library};
+  const report::LinkedNames names = options_.rules.empty() ? report::LinkedNames{} : linkedNamesAt(location);
   for (const report::Rule &rule : options_.rules) {
-    if (!rule.matches(frame)) continue;
+    if (!rule.matches(frame) && !rule.matches(names)) continue;
     if (!chain.asTop) chain.asTop = &rule;
     if (!chain.asCaller && !rule.isTopOnly) chain.asCaller = &rule;
   }

@@ -77,7 +77,10 @@ const SiteTables::File &SiteTables::file(StringRef name, StringRef directory) {
 
 SiteTables::Offset SiteTables::functionName(StringRef symbol) {
   Offset &name = functionNames_[symbol];
-  if (name == 0) name = text(readableName(symbol));
+  // Suppression rules may name the parameters too, so a mangled symbol follows the name's null.
+  if (name == 0)
+    name =
+        text(readableName(symbol) + '\0' + (symbol.starts_with("_Z") ? symbol.split('.').first.str() : ""));
   return name;
 }
 
