@@ -1,6 +1,7 @@
 #include "detector/check/checker.h"
 
 #include "detector/check/bystander.h"
+#include "detector/check/intercept/plain_host.h"
 #include "detector/check/memory/allocator.h"
 #include "detector/check/process.h"
 
@@ -17,9 +18,8 @@ Checker *start() {
   auto *checker = new Checker(prepareProcess());
   checker->reporter->rules(checker->options.rules);
   if (!checker->seesAllocations)
-    checker->reporter->cannotVouch(
-        "the program's malloc is not SpawnSan's, so the heap went unchecked; link the executable "
-        "with spawnsan-cc, and without another allocator");
+    checker->reporter->cannotVouch("the program's malloc is not SpawnSan's, so the heap went unchecked; run "
+                                   "it without another allocator");
   activeChecker = checker;
   __spawnsan_state = &checker->detector.state().header;
   started = checker;
@@ -33,7 +33,8 @@ constinit thread_local Checker *activeChecker = nullptr;
 
 Checker::Checker(Options chosen)
     : options(std::move(chosen)), reporter(std::make_unique<Reporter>()), log(std::in_place, *this),
-      detector(*log, {}), objects(detector), quarantine(detector), seesAllocations(isAllocatorOurs()) {}
+      detector(*log, {}), objects(detector), quarantine(detector),
+      seesAllocations(isAllocatorOurs() || bindPlainHost()) {}
 
 void Checker::giveUp(std::string_view reason) {
   if (Replay *replay = trials.replay()) replay->stop();

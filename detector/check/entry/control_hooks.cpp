@@ -1,6 +1,7 @@
 // The hooks that follow the program's calls, spawns and syncs.
 #include "detector/check/bystander.h"
 #include "detector/check/checker.h"
+#include "detector/check/intercept/plain_host.h"
 #include "detector/check/memory/allocator.h"
 #include "detector/check/process.h"
 #include "runtime/abi/version.h"
@@ -35,6 +36,7 @@ void __spawnsan_register(std::uint32_t abiVersion, const void *code, const Globa
   if (abiVersion != kAbiVersion)
     stopProcess("part of the program was compiled by another version of SpawnSan; rebuild all of it");
   keepLoaded(code);
+  bindNewFiles();
   if (!activeChecker) return;
   activeChecker->objects.addGlobals({globals, count});
   activeChecker->unchecked.origins.addCheckedCode(code);

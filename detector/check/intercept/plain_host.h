@@ -1,0 +1,13 @@
+// A program that was not linked for checking, such as Python, finds the C library's functions before ours.
+#pragma once
+
+namespace spawnsan {
+
+/// Binds the calls of every file that is loaded by now as if this library had been preloaded. False, and
+/// nothing is bound, if the process has an allocator other than the C library's.
+bool bindPlainHost();
+
+/// After that, does the same for the files that have been loaded since. Otherwise does nothing.
+void bindNewFiles();
+
+} // namespace spawnsan
