@@ -8,6 +8,7 @@
 #include "instrumentation/passes/ir/task_kind.h"
 #include "instrumentation/passes/openmp/openmp_lowering.h"
 #include "instrumentation/passes/profile/counter_table.h"
+#include "instrumentation/passes/profile/helper_calls.h"
 #include "instrumentation/passes/profile/profile_lowering.h"
 #include "runtime/abi/openmp_hooks.h"
 #include "runtime/abi/profile.h"
@@ -93,8 +94,8 @@ void removePins(Module &module) {
 
 class FunctionCounting {
 public:
-  FunctionCounting(Function &function, CounterTable &table)
-      : function_(function), table_(table), dominators_(function), loops_(dominators_),
+  FunctionCounting(Function &function, CounterTable &table, HelperCalls &helpers)
+      : function_(function), table_(table), helpers_(helpers), dominators_(function), loops_(dominators_),
         drivers_(loopDriversIn(function)) {}
 
   void run() {
@@ -187,13 +188,12 @@ private:
   void giveCountersToHook(Instruction &call) {
     if (beginsOpenMpStrands(call)) {
       IRBuilder<> builder(&call);
-      callRuntime(builder, HOOK(profile_construct),
-                  table_.counter(function_, call.getDebugLoc(), span::CounterKind::Spawn));
+      callRuntime(builder, HOOK(profile_construct), helpers_.counterFor(call));
     }
     if (!callsHook(call)) return;
     if (isRuntimeCall(call, HOOK(profile_sync))) call.setOperand(1, lineOf(call));
     if (isRuntimeCall(call, HOOK(profile_spawn)) || isRuntimeCall(call, HOOK(profile_loop)))
-      call.setOperand(1, table_.counter(function_, call.getDebugLoc(), span::CounterKind::Spawn));
+      call.setOperand(1, helpers_.counterFor(call));
     if (isRuntimeCall(call, HOOK(profile_loop))) call.setOperand(2, lineOf(call));
   }
 
@@ -225,6 +225,7 @@ private:
 
   Function &function_;
   CounterTable &table_;
+  HelperCalls &helpers_;
   DominatorTree dominators_;
   LoopInfo loops_;
   DenseSet<Instruction *> drivers_;
@@ -242,10 +243,13 @@ void countInstructions(Module &module, const SourceFacts &facts,
                        function_ref<bool(const Function &)> canBeCounted) {
   removePins(module);
   CounterTable table(module, facts);
+  HelperCalls helpers(module, facts, table);
   for (Function &function : module) {
     if (function.isDeclarationForLinker() || !canBeCounted(function)) continue;
     removeUnreachableBlocks(function);
-    FunctionCounting(function, table).run();
+    FunctionCounting(function, table, helpers).run();
+    for (Instruction *instruction : to_vector(make_pointer_range(instructions(function))))
+      helpers.announce(*instruction);
     function.removeFnAttr(Attribute::Memory);
   }
   table.finish();
