@@ -10,7 +10,8 @@ target_link_libraries(spawnsan_span_report PUBLIC spawnsan_span PRIVATE nlohmann
 file(GLOB sources CONFIGURE_DEPENDS hooks/*.cpp)
 set(support ${PROJECT_SOURCE_DIR}/runtime/support)
 add_library(spawnsan_profile SHARED ${sources}
-  ../process/own_memory.cpp ${support}/serial_locks.cpp ${support}/serial_reducers.cpp ${support}/workers.cpp)
+  ../process/own_memory.cpp ${support}/serial_locks.cpp ${support}/serial_reducers.cpp ${support}/tsan_stubs.cpp
+  ${support}/workers.cpp)
 target_compile_definitions(spawnsan_profile PRIVATE WORKER_COUNT=2 __cilkscale__)
 target_compile_options(spawnsan_profile PRIVATE -fno-plt)
 target_link_libraries(spawnsan_profile PRIVATE spawnsan_channel spawnsan_strands spawnsan_span)

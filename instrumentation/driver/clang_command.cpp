@@ -32,10 +32,14 @@ Arguments clangArguments(const Request &request) {
   // A command that only assembles or links must still pass -Werror.
   Arguments arguments{"--start-no-unused-arguments"};
   append(arguments, compileFlags(mode));
+  append(arguments, request.macros);
   arguments.emplace_back("--end-no-unused-arguments");
   if (request.links && !request.linksStatically) append(arguments, runtimeLinkFlags(mode));
   append(arguments, request.forClang);
-  if (request.links) append(arguments, supportLinkFlags());
+  if (!request.links) return arguments;
+  if (request.timesTheRun) append(arguments, benchmarkLinkFlags());
+  append(arguments, supportLinkFlags());
+  if (request.linksLibm) arguments.emplace_back("-lm");
   return arguments;
 }
 

@@ -40,6 +40,10 @@ Arguments runtimeLinkFlags(const Mode &mode) {
 
 Arguments supportLinkFlags() { return forLinker({libraryDirectory() / "libspawnsan_support.a"}); }
 
+Arguments benchmarkLinkFlags() {
+  return forLinker({"--undefined=__spawnsan_benchmark_time", libraryDirectory() / "libspawnsan_benchmark.a"});
+}
+
 Arguments linkFlagsForAnyPosition(const Mode &mode) {
   Arguments flags = runtimeLinkFlags(mode);
   // The whole archive includes its members for C++, even in a C program.

@@ -14,7 +14,10 @@ Arguments runtimeLinkFlags(const Mode &mode);
 /// Names an archive, so it goes after the program's own objects.
 Arguments supportLinkFlags();
 
-/// Both of the above, in a form that works anywhere on a command line.
+/// Brings in the timer of -fcilktool=cilkscale-benchmark. Goes before supportLinkFlags().
+Arguments benchmarkLinkFlags();
+
+/// The runtime's and the support's flags, in a form that works anywhere on a command line.
 Arguments linkFlagsForAnyPosition(const Mode &mode);
 
 } // namespace spawnsan::driver

@@ -1,5 +1,6 @@
 #include "instrumentation/driver/request.h"
 
+#include "instrumentation/driver/foreign_flags.h"
 #include "instrumentation/driver/response_files.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -145,7 +146,9 @@ private:
 
   /// True if Clang must not see the flag.
   bool takeCilkFlag(const Arg &argument, StringRef flag) {
-    if (argument.getOption().matches(OPT_l)) return argument.containsValue("cilkrts");
+    if (argument.getOption().matches(OPT_l) && argument.containsValue("opencilk-pedigrees"))
+      request_.macros.emplace_back("-D__cilk_pedigrees__");
+    if (flag == "-fopencilk") request_.macros.emplace_back("-D__spawnsan_opencilk");
     if (flag.consume_front("-fspawnsan=")) {
       request_.modeName = flag;
       return true;
@@ -155,11 +158,17 @@ private:
                                   "' is ignored, since '-fsanitize=cilk' asks for race checking");
       return true;
     }
-    if (flag == "-fcilktool=cilkscale") {
+    if (flag == "-fcilktool=cilkscale" || flag == "-fcilktool=cilkscale-instructions") {
       request_.modeName = "profile";
       return true;
     }
-    return flag == "-fopencilk" || flag == "-fcilkplus" || flag == "-ftapir" || flag.starts_with("-ftapir=");
+    if (flag == "-fcilktool=cilkscale-benchmark") {
+      request_.modeName = "parallel";
+      request_.timesTheRun = true;
+      request_.macros.emplace_back("-D__cilkscale_benchmark__");
+      return true;
+    }
+    return isForOtherCilkCompiler(argument, flag);
   }
 
   Request &request_;
@@ -170,7 +179,7 @@ private:
 
 } // namespace
 
-Request parseRequest(const Arguments &arguments) {
+Request parseRequest(const Arguments &arguments, std::string_view defaultMode) {
   const Arguments words = expandResponseFiles(arguments);
   llvm::SmallVector<const char *> argv;
   for (const std::string &word : words) argv.push_back(word.c_str());
@@ -178,6 +187,8 @@ Request parseRequest(const Arguments &arguments) {
 
   Request request;
   const bool asksForRaces = sanitizers(parsed).contains("cilk");
+  request.modeName = asksForRaces ? "check" : defaultMode;
+  request.linksLibm = asksForRaces; // As Clang does for a sanitizer's runtime.
   Translator translator(request, asksForRaces);
   for (auto argument = parsed.begin(); argument != parsed.end(); ++argument) {
     const auto next = std::next(argument);

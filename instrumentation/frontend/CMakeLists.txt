@@ -1,6 +1,6 @@
 # Clang and LLVM are not linked: the plugin takes them from the compiler that loads it.
 add_library(spawnsan_plugin MODULE
-  ast_builder.cpp block_guards.cpp cilk5_rules.cpp cilk5_tokens.cpp clang_facts.cpp consumer.cpp grainsize_pragma.cpp
+  ast_builder.cpp block_guards.cpp cilk5_inlets.cpp cilk5_rules.cpp cilk5_tokens.cpp clang_facts.cpp consumer.cpp grainsize_pragma.cpp
   jumps.cpp keywords.cpp loop_counting.cpp loop_form.cpp planner.cpp plugin.cpp rewriter.cpp shared_nodes.cpp
   spawn_form.cpp spawn_marking.cpp reducer_calls.cpp reducer_lifetimes.cpp reducer_rules.cpp reducer_types.cpp reducer_uses.cpp
   reducers.cpp dropped_directives.cpp pointer_uses.cpp tbb_headers.cpp)

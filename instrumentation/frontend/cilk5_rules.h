@@ -9,4 +9,7 @@ class Diagnostics;
 
 void checkCilk5Rules(const clang::FunctionDecl &function, const FunctionPlan &plan, Diagnostics &diagnostics);
 
+/// Null unless the statement is what a call of an inlet with a spawn was translated into.
+clang::Expr *spawnedArgumentOfInlet(clang::Stmt *statement);
+
 } // namespace spawnsan

@@ -1,6 +1,6 @@
 #include "instrumentation/frontend/cilk5_tokens.h"
 
-#include "instrumentation/frontend/diagnostics.h"
+#include "instrumentation/frontend/cilk5_inlets.h"
 #include "instrumentation/frontend/keywords.h"
 #include "instrumentation/frontend/token_writer.h"
 
@@ -8,12 +8,6 @@ namespace spawnsan {
 using namespace clang;
 
 namespace {
-
-bool isWord(const Token &token, StringRef word) {
-  return token.is(tok::identifier) && token.getIdentifierInfo()->getName() == word;
-}
-
-bool isNameOrKeyword(const Token &token) { return !token.isAnnotation() && token.getIdentifierInfo(); }
 
 class Cilk5Translator {
 public:
@@ -24,9 +18,13 @@ public:
     preprocessor_.Lex(current_);
     while (current_.isNot(tok::eof)) translateDeclaration();
     table_.attachTo(current_);
-    // Parsing an inlet as C would bury the refusal under errors that mean nothing.
-    if (hasRefused_) return preprocessor_.EnterToken(current_, /*IsReinject=*/true);
-    output_.copy(procedures_);
+    for (const std::vector<Token> &procedure : procedures_) {
+      TokenWriter translated(preprocessor_);
+      // Parsing the rest would bury the refusal under errors that mean nothing.
+      if (!translateProcedure(procedure, hasAborts_, table_, preprocessor_, translated))
+        return preprocessor_.EnterToken(current_, /*IsReinject=*/true);
+      output_.copy(translated.tokens());
+    }
     output_.copy(current_);
     output_.enter(/*seenBefore=*/true);
   }
@@ -52,8 +50,8 @@ private:
     }
     if (!isProcedure_ || bodyStart == 0) return output_.copy(declaration.tokens());
     output_.copy(declaration.tokens().take_front(bodyStart));
-    output_.write({";"}, declaration.tokens()[bodyStart].getLocation());
-    llvm::append_range(procedures_, declaration.tokens());
+    output_.write(";", declaration.tokens()[bodyStart].getLocation());
+    procedures_.push_back(declaration.tokens().vec());
   }
 
   void translateToken(TokenWriter &out, bool inBody) {
@@ -62,6 +60,7 @@ private:
                                                    tok::colon, tok::kw_else, tok::kw_do) ||
                                  previous_.isAnnotation();
     const bool isMember = previous_.isOneOf(tok::period, tok::arrow);
+    const bool isTag = previous_.isOneOf(tok::kw_struct, tok::kw_union, tok::kw_enum);
     const SourceManager &sources = preprocessor_.getSourceManager();
     const bool isUsers =
         token.is(tok::identifier) && !isMember && !sources.isInSystemHeader(token.getLocation());
@@ -81,15 +80,15 @@ private:
       return table_.add({Keyword::Spawn, at, /*cilk5=*/true});
     if (inBody && startsStatement && isWord(token, "sync") && current_.is(tok::semi)) {
       const std::size_t start = out.tokens().size();
-      out.write({"do", "{", "}", "while", "(", "0", ")"}, at);
+      out.write("do { } while ( 0 )", at);
       table_.add({Keyword::Sync, at, /*cilk5=*/true});
       return table_.attachTo(out.tokens()[start]);
     }
-    if (inBody && startsStatement && isWord(token, "inlet") && isNameOrKeyword(current_))
-      return refuse(at, "inlet");
-    if (inBody && startsStatement && isWord(token, "abort") && current_.is(tok::semi))
-      return refuse(at, "abort");
-    out.copy(token);
+    if (inBody && isProcedure_ && startsStatement && isWord(token, "abort") && current_.is(tok::semi)) {
+      hasAborts_ = true;
+      return out.write("__spawnsan_cilk5_abort ( & __spawnsan_self )", at);
+    }
+    if (!isStorageClass(token, isTag)) out.copy(token);
   }
 
   /// `spawn (*f)(x)` is a spawn in a procedure; elsewhere `spawn(x)` is a function of that name.
@@ -98,21 +97,25 @@ private:
            (inBody && isProcedure_ && current_.isOneOf(tok::l_paren, tok::l_brace));
   }
 
-  void refuse(SourceLocation at, StringRef keyword) {
-    hasRefused_ = true;
-    reportError(preprocessor_.getDiagnostics(), at,
-                "Cilk-5's '" + keyword +
-                    "' is not supported; of the inlets, only 'x += spawn f()' and its like are");
+  /// `shared` and `private` are storage classes that change nothing, unless the program has used the word as
+  /// a name of its own.
+  bool isStorageClass(const Token &token, bool isTag) {
+    if (!isWord(token, "shared") && !isWord(token, "private")) return false;
+    if (isTag) return false;
+    if (!isNameOrKeyword(current_) || current_.isOneOf(tok::kw___attribute, tok::kw_asm))
+      ownNames_.insert(token.getIdentifierInfo());
+    return !ownNames_.contains(token.getIdentifierInfo());
   }
 
   Preprocessor &preprocessor_;
   KeywordTable &table_;
   TokenWriter output_;
-  std::vector<Token> procedures_;
+  std::vector<std::vector<Token>> procedures_;
+  llvm::SmallPtrSet<const IdentifierInfo *, 2> ownNames_;
   Token previous_{};
   Token current_{};
   bool isProcedure_ = false;
-  bool hasRefused_ = false;
+  bool hasAborts_ = false;
 };
 
 } // namespace

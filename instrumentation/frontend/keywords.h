@@ -40,6 +40,8 @@ public:
   void add(const Keyword &keyword) { waiting_.push_back(keyword); }
   /// Attaches the keywords added since the last token to this one.
   void attachTo(const clang::Token &token);
+  /// Gives the keywords of one token to another, which has none.
+  void move(clang::SourceLocation from, clang::SourceLocation to);
 
   /// The keywords just before the token at `token`, in source order.
   [[nodiscard]] llvm::ArrayRef<Keyword> before(clang::SourceLocation token) const;

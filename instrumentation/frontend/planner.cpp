@@ -1,5 +1,6 @@
 #include "instrumentation/frontend/planner.h"
 
+#include "instrumentation/frontend/cilk5_rules.h"
 #include "instrumentation/frontend/diagnostics.h"
 #include "instrumentation/frontend/jumps.h"
 
@@ -99,7 +100,7 @@ private:
 
   static Expr *asCallStatement(Stmt *statement) {
     auto *expression = dyn_cast<Expr>(statement);
-    return expression ? asSpawnableCall(withoutDiscarding(expression)) : nullptr;
+    return expression ? spawnableCallIn(withoutDiscarding(expression)) : nullptr;
   }
 
   static bool wrapsStatement(ArrayRef<Keyword> keywords, Stmt *statement) {
@@ -118,6 +119,9 @@ private:
       visitParallelLoop(keyword, statement, statement, nullptr);
     } else if (Expr *call = asCallStatement(statement)) {
       plan_.spawnStatements[statement] = visitSpawn(keyword, statement, call, std::nullopt);
+    } else if (Expr *result = keyword.cilk5 ? spawnedArgumentOfInlet(statement) : nullptr) {
+      plan_.spawnStatements[statement] =
+          visitSpawn(keyword, statement, requireCall(keyword, result), std::nullopt);
     } else {
       reportMisplaced(keyword, diagnostics_);
       visitChildren(statement);
@@ -170,9 +174,10 @@ private:
   }
 
   Expr *requireCall(const Keyword &keyword, Expr *value) {
-    Expr *call = asSpawnableCall(value->IgnoreParens()->IgnoreImplicit());
+    Expr *call = spawnableCallIn(value);
     // What a template's `T(x)` or `t[i]` is will show in each instantiation.
-    if (!call && !value->isTypeDependent())
+    if (!call && !value->isTypeDependent() &&
+        !(isa<ExplicitCastExpr>(value->IgnoreParens()) && value->isInstantiationDependent()))
       diagnostics_.error(keyword.location,
                          "'" + keyword.spelling() +
                              "' here must be followed by a function call "

@@ -16,7 +16,8 @@ FunctionDecl *declared(StringRef name, ASTContext &context) {
 } // namespace
 
 bool declaresReducers(ASTContext &context) {
-  return declared("__spawnsan_reducers_leave", context) != nullptr;
+  const FunctionDecl *keyword = declared("__spawnsan_reducer_callbacks", context);
+  return declared("__spawnsan_reducers_included", context) || (keyword && keyword->isReferenced());
 }
 
 bool isViewCall(const Stmt *node) {

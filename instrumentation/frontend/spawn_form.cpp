@@ -93,6 +93,14 @@ Expr *asSpawnableCall(Expr *expression) {
   return callee && callee->isTrivial() ? nullptr : call;
 }
 
+Expr *spawnableCallIn(Expr *expression) {
+  expression = expression->IgnoreParens()->IgnoreImplicit();
+  if (Expr *call = asSpawnableCall(expression)) return call;
+  if (auto *parentheses = dyn_cast<ParenExpr>(expression)) return spawnableCallIn(parentheses->getSubExpr());
+  auto *cast = dyn_cast<ExplicitCastExpr>(expression);
+  return cast ? spawnableCallIn(cast->getSubExprAsWritten()) : nullptr;
+}
+
 Expr *annotatedValue(Expr *expression, StringRef annotation) {
   auto *call = dyn_cast<CallExpr>(expression->IgnoreImplicit());
   if (!call || call->getNumArgs() != 2 || call->getBuiltinCallee() != Builtin::BI__builtin_annotation)

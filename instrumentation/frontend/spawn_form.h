@@ -28,6 +28,9 @@ clang::Expr *withoutConversions(clang::Expr *value, llvm::function_ref<bool(cons
 /// builtins count, since they look like calls.
 clang::Expr *asSpawnableCall(clang::Expr *expression);
 
+/// The same, looking through parentheses and casts, which are the child's.
+clang::Expr *spawnableCallIn(clang::Expr *expression);
+
 /// The inner `N` of `__builtin_annotation(N, annotation)`, or null.
 clang::Expr *annotatedValue(clang::Expr *expression, llvm::StringRef annotation);
 

@@ -5,7 +5,8 @@ add_library(spawnsan_scheduler OBJECT
 target_compile_options(spawnsan_scheduler PUBLIC -fno-plt)
 
 add_library(spawnsan_parallel SHARED
-  chosen_schedule.cpp cilk_api.cpp forced_steals.cpp locks.cpp reducers.cpp work_stealing.cpp)
+  chosen_schedule.cpp cilk_api.cpp forced_steals.cpp locks.cpp reducers.cpp work_stealing.cpp
+  ../support/tsan_stubs.cpp)
 target_link_libraries(spawnsan_parallel PRIVATE spawnsan_scheduler)
 target_link_options(spawnsan_parallel PRIVATE
   LINKER:-z,defs,-z,nodelete LINKER:--version-script=${PROJECT_SOURCE_DIR}/runtime/platform/exports.map)

@@ -2,6 +2,8 @@
 
 #include "instrumentation/passes/ir/marker_calls.h"
 #include "instrumentation/passes/ir/marks.h"
+#include "instrumentation/passes/outline/cilk5_procedures.h"
+#include "instrumentation/passes/outline/pedigrees.h"
 #include "instrumentation/passes/outline/sync_markers.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
@@ -193,6 +195,8 @@ void prepareTasks(Function &function, const SourceFacts &facts) {
   markElidedAccesses(function);
   resolveGuards(function);
   moveDetachesBeforeCalls(function);
+  lowerInletsAndAborts(function);
+  keepPedigrees(function);
   for (const Marker marker : {Marker::TaskBegin, Marker::LoopBegin})
     for (CallBase *begin : markersIn(function, marker)) separateTask(*begin);
   for (const Marker marker : {Marker::DetachHere, Marker::TaskUnwind})

@@ -4,6 +4,8 @@
 
 #include "../spawnsan/reducer_abi.h"
 
+#include <stddef.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -20,6 +22,25 @@ unsigned __cilkrts_get_worker_number(void);
 int __cilkrts_set_param(const char *name, const char *value);
 void __cilkrts_init(void);
 void __cilkrts_end_cilk(void);
+
+/* The running strand's place among the spawns, the same in every schedule. `parent` lasts while it runs. */
+typedef struct __cilkrts_pedigree {
+  __UINT64_TYPE__ rank;
+  struct __cilkrts_pedigree *parent;
+} __cilkrts_pedigree;
+__cilkrts_pedigree __cilkrts_get_pedigree(void);
+void __cilkrts_bump_worker_rank(void);
+
+#ifdef __cilk_pedigrees__
+/* The spawns of a file keep pedigrees if it refers to them. */
+__attribute__((__used__)) static __cilkrts_pedigree (*const __spawnsan_pedigrees)(void) =
+    __cilkrts_get_pedigree;
+#endif
+
+/* A hash of the seed and the pedigree, whose rank then goes up. */
+__UINT64_TYPE__ __cilkrts_get_dprand(void);
+void __cilkrts_dprand_set_seed(__UINT64_TYPE__ value);
+void __cilkrts_init_dprng(void);
 
 /* For a reducer whose birth the compiler cannot see, as in memory from malloc. Pass
  * __builtin_addressof(reducer). */

@@ -1,5 +1,5 @@
-/* Measures the work and span of a part of a program. Outside profile mode every measure is zero, and nothing
- * is printed. */
+/* Measures the work and span of a part of a program. Under -fcilktool=cilkscale-benchmark the only measure
+ * is `work`, which holds wall time. In other modes every measure is zero, and nothing is printed. */
 #ifndef SPAWNSAN_CILKSCALE_H
 #define SPAWNSAN_CILKSCALE_H
 
@@ -16,6 +16,8 @@ extern "C" {
 #pragma GCC visibility push(default)
 wsp_t __spawnsan_wsp_getworkspan(void);
 void __spawnsan_wsp_dump(wsp_t wsp, const char *tag);
+wsp_t __spawnsan_benchmark_time(void);
+void __spawnsan_benchmark_dump(wsp_t wsp, const char *tag);
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }
@@ -30,6 +32,8 @@ static __inline__ wsp_t wsp_zero(void) {
 static __inline__ wsp_t wsp_getworkspan(void) {
 #ifdef __cilkscale__
   return __spawnsan_wsp_getworkspan();
+#elif defined __cilkscale_benchmark__
+  return __spawnsan_benchmark_time();
 #else
   return wsp_zero();
 #endif
@@ -38,6 +42,8 @@ static __inline__ wsp_t wsp_getworkspan(void) {
 static __inline__ void wsp_dump(wsp_t wsp, const char *tag) {
 #ifdef __cilkscale__
   __spawnsan_wsp_dump(wsp, tag);
+#elif defined __cilkscale_benchmark__
+  __spawnsan_benchmark_dump(wsp, tag);
 #else
   (void)wsp, (void)tag;
 #endif
@@ -74,6 +80,8 @@ std::basic_ostream<Char, Traits> &operator<<(std::basic_ostream<Char, Traits> &o
   const double burdened = static_cast<double>(wsp.bspan) / 1e9;
   return out << work << ',' << span << ',' << (span > 0 ? work / span : 1) << ',' << burdened << ','
              << (burdened > 0 ? work / burdened : 1);
+#elif defined __cilkscale_benchmark__
+  return out << static_cast<double>(wsp.work) / 1e9;
 #else
   return (void)wsp, out;
 #endif

@@ -4,6 +4,12 @@
 
 #include "../spawnsan/c_reducers.h"
 
+/* Programs rely on what Cilk Plus's headers included. */
+#include "cilk_api.h"
+#include <assert.h>
+#include <stdint.h>
+#include <stdlib.h>
+
 #ifdef __cplusplus
 #include <cstddef>
 #include <memory>

@@ -7,6 +7,7 @@
 
 #ifdef __cplusplus
 #include <iostream>
+#include <sstream>
 
 namespace cilk {
 

@@ -5,6 +5,7 @@
 #include "reducer.h"
 
 #ifdef __cplusplus
+#include <list>
 #include <string>
 
 namespace cilk {

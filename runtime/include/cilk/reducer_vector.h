@@ -6,6 +6,7 @@
 
 #ifdef __cplusplus
 #include <iterator>
+#include <list>
 #include <vector>
 
 namespace cilk {

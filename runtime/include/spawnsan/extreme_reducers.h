@@ -6,7 +6,9 @@
 #include "../cilk/reducer.h"
 
 #ifdef __cplusplus
+#include <algorithm>
 #include <functional>
+#include <limits>
 
 namespace cilk {
 namespace detail {
