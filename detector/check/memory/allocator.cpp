@@ -111,7 +111,8 @@ void *allocateWithRoom(Checker &checker, std::size_t size) {
   void *block = size >= HeapBlocks::kLarge && room > size ? __libc_malloc(room) : nullptr;
   if (!block) return allocate(size);
   HeapBlocks &heap = checker.detector.heap();
-  HeapBlock &large = *heap.findLarge(addressOf(born(block, room)));
+  // It may grow into all that malloc gave, so none of that may keep an older history.
+  HeapBlock &large = *heap.findLarge(addressOf(born(block, malloc_usable_size(block))));
   large.size = size;
   large.resizedAt = heap.stretch();
   return block;
