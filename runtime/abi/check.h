@@ -93,8 +93,9 @@ void __spawnsan_dynamic_birth(const void *address, std::size_t size,
                               const spawnsan::Variable *variable) noexcept;
 void __spawnsan_dynamic_death(const void *stackPointer, spawnsan::Handle handle) noexcept;
 
-// An OpenMP simd loop. Other calls for OpenMP are in openmp.h and openmp_hooks.h.
-void __spawnsan_simd_begin(int allowsAnyLength) noexcept;
+// An OpenMP simd loop. Other calls for OpenMP are in openmp.h, openmp_hooks.h and simd.h.
+/// With zero, its iterations are parallel already, as pieces of a shared loop.
+void __spawnsan_simd_begin(int hasLanes) noexcept;
 void __spawnsan_simd_next() noexcept;
 void __spawnsan_simd_end() noexcept;
 /// Takes the address of memory that the lanes share, which keeps its accesses checked.
