@@ -11,6 +11,8 @@ namespace spawnsan {
 namespace {
 
 constinit bool hasPlainHost = false;
+/// The start of the file that defines malloc, if that is not the C library. Its functions stay in use.
+constinit const void *otherAllocator = nullptr;
 
 /// Copied, since dlsym must not be called while the loader's list is locked.
 std::vector<dl_phdr_info> loadedFiles() {
@@ -40,15 +42,23 @@ void *hold(const dl_phdr_info &file) {
 }
 
 /// The files that were loaded first are searched first.
-bool usesCLibrarysAllocator() {
+const void *findOtherAllocator() {
   for (const dl_phdr_info &file : loadedFiles()) {
     void *handle = hold(file);
     if (!handle) continue;
     const void *function = dlsym(handle, "malloc");
     dlclose(handle);
-    if (function && platform::isDefinition(function)) return isInCLibrary(function);
+    if (function && platform::isDefinition(function))
+      return isInCLibrary(function) ? nullptr : startOfFileWith(function);
   }
-  return false;
+  return nullptr;
+}
+
+/// An allocator may leave some of the family to the C library, and then free what that returns.
+bool isAllocators(const char *name) {
+  const std::string_view symbol = name;
+  return symbol.find("alloc") != std::string_view::npos || symbol.ends_with("memalign") || symbol == "free" ||
+         startOfFileWith(dlsym(RTLD_DEFAULT, name)) == otherAllocator;
 }
 
 bool bindLoadedFiles() {
@@ -61,6 +71,7 @@ bool bindLoadedFiles() {
     if (!kOurs || !kBound->insert(file.dlpi_phdr).second || isOurs(file.dlpi_phdr) || !hold(file)) continue;
     for (const platform::ImportSlot &slot : platform::importSlotsOf(file)) {
       if (slot.isDefinedInFile && !isInCLibrary(slot.address)) continue;
+      if (otherAllocator && isAllocators(slot.symbol)) continue;
       if (void *function = dlsym(kOurs, slot.symbol);
           function && isOurs(function) && *slot.address != function)
         isBound &= slot.bind(function);
@@ -73,8 +84,9 @@ bool bindLoadedFiles() {
 } // namespace
 
 bool bindPlainHost() {
-  hasPlainHost = usesCLibrarysAllocator() && bindLoadedFiles();
-  return hasPlainHost;
+  otherAllocator = findOtherAllocator();
+  hasPlainHost = bindLoadedFiles();
+  return hasPlainHost && !otherAllocator;
 }
 
 void bindNewFiles() {
