@@ -18,7 +18,10 @@ Attempt::Attempt(const Plan &plan, std::uint64_t mostSteps, Detector &detector, 
   detour.dealing = moved.dealing;
 }
 
-bool Attempt::hasMetPlan() const { return hasMoved_ || hasFirstEnded_ || stage_ != Stage::BeforeHold; }
+Outcome Attempt::outcome() const {
+  if (!hasMoved_ && !hasFirstEnded_ && stage_ == Stage::BeforeHold) return Outcome::WentAstray;
+  return hasSecondWaited_ ? Outcome::FinishedAfterWait : Outcome::Finished;
+}
 
 /// Checks start with the first strand of the plan. The root has begun already.
 void Attempt::beginPhase() {
@@ -41,6 +44,7 @@ void Attempt::holdIfDue(const Strand &strand, bool isAtEnd, bool mayHandOver) {
     strands::hold();
     if (stage_ == Stage::HoldingSecond) return;
     stage_ = Stage::LetGo;
+    hasSecondWaited_ = true;
     // On two workers the clocks tell more than they did on one, so the chain is judged again.
     if (plan_.held == Held::AfterAccess && (!plan_.isOnOneWorker || isAboutItems())) finish();
   } else if (stage_ == Stage::HoldingFirst && plan_.held == Held::BeforeTake && isPast(plan_.second)) {
@@ -66,6 +70,7 @@ void Attempt::ends(Strand &strand) {
   // A worker's items are counted by its draws, and one that waits draws more often.
   hasSecondEnded_ |= strand.id == plan_.secondSide.id && strand.mobility != Mobility::Item &&
                      (plan_.secondSide.canMove() || !strand.itemsEndIn || plan_.moved != Moved::Nothing);
+  hasSecondEnded_ |= std::ranges::count(plan_.aroundSecond, strand.id) != 0;
   if (isAboutItems() && stage_ == Stage::HoldingFirst && strand.itemsEndIn) {
     // The neighbour's first item also has all that it did before it began to draw.
     constexpr std::uint64_t kSlack = 2;

@@ -15,8 +15,7 @@ public:
 
   void beginPhase();
 
-  /// False if the run took another course, and never came to the strands of the plan.
-  [[nodiscard]] bool hasMetPlan() const;
+  [[nodiscard]] Outcome outcome() const;
 
   void began(Strand &strand) override;
   void reaches(Strand &strand, strands::Step step, const volatile void *object) override;
@@ -31,7 +30,7 @@ private:
   [[nodiscard]] bool isAboutItems() const {
     return plan_.isOnOneWorker && plan_.moved == Plan::Moved::Nothing;
   }
-  void finish() const { snapshot_.leave(Outcome::Finished); }
+  void finish() const { snapshot_.leave(outcome()); }
   void holdIfDue(const Strand &strand, bool isAtEnd, bool mayHandOver);
 
   Plan plan_;
@@ -39,6 +38,7 @@ private:
   Detector &detector_;
   Snapshot &snapshot_;
   Stage stage_ = Stage::BeforeHold;
+  bool hasSecondWaited_ = false;
   bool hasMoved_ = false;
   bool hasFirstEnded_ = false;
   bool hasSecondEnded_ = false;

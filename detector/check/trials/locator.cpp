@@ -80,6 +80,13 @@ Whereabouts Locator::find(Handle first, bool isOnOneWorker) const {
     if (one == other && one == now.path.get()) where.secondSide.mobility = Mobility::Pinned;
   }
 
+  const Ancestry *around = now.path.get();
+  for (StrandId &id : where.aroundSecond) {
+    if (around->strand.mobility != Mobility::Child || !where.secondSide.canMove()) break;
+    if ((id = around->strand.id) == where.secondSide.id) break;
+    around = around->parent.get();
+  }
+
   auto *slot = where.takes.begin();
   for (const Take &take : earlier.takes ? *earlier.takes : std::vector<Take>()) {
     const Ancestry *taker = take.path.get();

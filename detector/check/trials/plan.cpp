@@ -22,31 +22,28 @@ std::vector<Moved> movesFor(const Whereabouts &where, bool dependsOnWorker) {
 
 } // namespace
 
-std::vector<Plan> plansFor(const Whereabouts &where, bool dependsOnWorker, bool isHandedOver) {
-  std::vector<Plan> plans;
+std::vector<Series> plansFor(const Whereabouts &where, bool dependsOnWorker, bool isHandedOver) {
+  std::vector<Series> all;
   for (const Moved moved : movesFor(where, dependsOnWorker)) {
-    Plan plan{where.firstSide, where.secondSide, moved};
+    Plan plan{where.firstSide, where.secondSide, where.aroundSecond, moved};
     plan.isOnOneWorker = where.isOnOneWorker;
+    Series &series = all.emplace_back(plan);
     // The worker of a held task would have to go on with its creator.
-    if (moved == Moved::Second && where.firstSide.mobility == Mobility::Task) {
-      plans.push_back(plan);
-      continue;
-    }
-    // The chain may have formed only because one worker ran both.
-    if (isHandedOver && moved != Moved::Nothing) plans.push_back(plan);
+    if (moved == Moved::Second && where.firstSide.mobility == Mobility::Task) continue;
     // Even with no hand-over in the checked run, one might form by chance in the trial.
-    plan.held = Held::AfterAccess;
-    plan.hold = where.first;
-    plans.push_back(plan);
+    series.first.held = Held::AfterAccess;
+    series.first.hold = where.first;
     if (!isHandedOver) continue;
+    // The chain may have formed only because one worker ran both.
+    if (all.size() == 1 && moved != Moved::Nothing) series.otherwise.push_back(plan);
     plan.held = Held::BeforeTake;
     plan.second = where.second;
     for (const Point take : where.takes) {
       plan.hold = take;
-      if (take.strand != 0) plans.push_back(plan);
+      if (take.strand != 0) series.ifSecondWaits.push_back(plan);
     }
   }
-  return plans;
+  return all;
 }
 
 } // namespace spawnsan

@@ -29,6 +29,9 @@ struct Point {
   friend auto operator<=>(const Point &, const Point &) = default;
 };
 
+/// The innermost spawns around an access, or zeros. Once one of them has ended, the access cannot come.
+using Enclosure = std::array<StrandId, 8>;
+
 /// Where the two accesses of a doubt were made.
 struct Whereabouts {
   static constexpr std::size_t kMostTakes = 3;
@@ -39,6 +42,7 @@ struct Whereabouts {
   Point second;
   /// Where the first took the locks, or what may be locks, that it had at its access. Zero for none.
   std::array<Point, kMostTakes> takes{};
+  Enclosure aroundSecond{};
   bool isOnOneWorker = false;
 };
 
@@ -52,6 +56,7 @@ struct Plan {
 
   Side firstSide;
   Side secondSide;
+  Enclosure aroundSecond;
   Moved moved = Moved::Nothing;
   Held held = Held::Nothing;
   Point hold{};
@@ -61,7 +66,14 @@ struct Plan {
   friend auto operator<=>(const Plan &, const Plan &) = default;
 };
 
+/// A plan, and those that its outcome calls for.
+struct Series {
+  Plan first;
+  std::vector<Plan> ifSecondWaits{};
+  std::vector<Plan> otherwise{};
+};
+
 /// None if no schedule can part the two. `dependsOnWorker` and `isHandedOver` are the grounds for the doubt.
-std::vector<Plan> plansFor(const Whereabouts &where, bool dependsOnWorker, bool isHandedOver);
+std::vector<Series> plansFor(const Whereabouts &where, bool dependsOnWorker, bool isHandedOver);
 
 } // namespace spawnsan

@@ -47,8 +47,8 @@ void Replay::beginPhase() {
 
 void Replay::endPhase(bool isExit) {
   if (!isExit && checker_.strands.phase() != order_.phase) return;
-  const bool hasFinished = attempt_ ? attempt_->hasMetPlan() : sought_.empty();
-  snapshot_.leave(hasFinished ? Outcome::Finished : Outcome::WentAstray);
+  if (attempt_) snapshot_.leave(attempt_->outcome());
+  snapshot_.leave(sought_.empty() ? Outcome::Finished : Outcome::WentAstray);
 }
 
 bool Replay::raise(const Doubt &doubt, const Conflict &conflict) {

@@ -15,6 +15,7 @@ namespace spawnsan {
 enum class Outcome : std::uint8_t {
   Crashed, ///< Unless it says otherwise.
   Finished,
+  FinishedAfterWait, ///< The second strand could not end while the first was held.
   WentAstray,
   ReachedBound,
   Stopped,

@@ -14,6 +14,7 @@ namespace {
 std::string describe(const Snapshot::Answer &answer) {
   switch (answer.outcome) {
   case Outcome::Finished:
+  case Outcome::FinishedAfterWait:
   case Outcome::WentAstray:
     return "the program took another course when it was run again, as it may if it goes by a clock";
   case Outcome::Crashed:
@@ -123,7 +124,7 @@ Snapshot::Answer Trials::search(std::vector<Doubt *> &doubts, Order order, Plans
     const auto own =
         plansFor(message.where, doubt.key.grounds.dependsOnWorker, doubt.key.grounds.isHandedOver);
     if (doubt.state != State::Excused) doubt.state = own.empty() ? State::Baseless : State::Excused;
-    for (const Plan &plan : own) plans[plan].push_back(&doubt);
+    for (const Series &series : own) plans.emplace_back(&doubt, series);
   }
   return answer;
 }
@@ -149,38 +150,46 @@ Trials::Plans Trials::locate(std::vector<Doubt *> &doubts, const Order &common) 
   return plans;
 }
 
-void Trials::settle() {
+bool Trials::hasRaced(Doubt &doubt) {
+  if (checker_.log->isKnown(doubt.finding)) doubt.state = State::Raced;
+  return doubt.state == State::Raced;
+}
+
+bool Trials::attempt(Doubt &doubt, const Plan &plan, Order &order) {
   // Past this the verdict is known, and more trials would only lengthen the list.
   constexpr unsigned kMostAfterRace = 100;
+  if (hasRaced(doubt)) return false;
+  const auto [entry, isNew] = answers_.try_emplace(plan, Outcome::ReachedBound);
+  Snapshot::Answer &answer = entry->second;
+  if (isNew && (!checker_.reporter->hasRace() || ++trialsSinceRace_ <= kMostAfterRace)) {
+    ++trialsMade_;
+    order.plan = plan;
+    answer = snapshot_.run(bytesOf(order));
+    for (const std::string &bytes : std::exchange(answer.messages, {})) adopt(decodeMessage(bytes));
+  }
+  if (answer.outcome != Outcome::Finished && answer.outcome != Outcome::FinishedAfterWait) {
+    doubt.state = State::Abandoned;
+    doubt.obstacle = describe(answer);
+  }
+  return answer.outcome != Outcome::Finished;
+}
+
+void Trials::settle() {
   constexpr std::uint64_t kSparePolls = 1 << 10;
   constexpr std::uint64_t kSpareSteps = 1 << 22;
   const OwnWork scope;
-  const auto hasRaced = [&](Doubt *doubt) {
-    if (checker_.log->isKnown(doubt->finding)) doubt->state = State::Raced;
-    return doubt->state == State::Raced;
-  };
   std::vector<Doubt *> doubts = std::exchange(pending_, {});
-  std::erase_if(doubts, hasRaced);
+  std::erase_if(doubts, [&](Doubt *doubt) { return hasRaced(*doubt); });
   if (doubts.empty()) return;
   sitesToRetry_.erase(site_);
 
   Order order{checker_.strands.phase(), (2 * strands::pollCounts.longestFruitless) + kSparePolls,
               (8 * strands::pollCounts.total) + kSpareSteps};
-  for (const auto &[plan, tried] : locate(doubts, order)) {
-    if (std::ranges::all_of(tried, hasRaced)) continue;
-    Snapshot::Answer answer{Outcome::ReachedBound};
-    ++trialsMade_;
-    order.plan = plan;
-    if (!checker_.reporter->hasRace() || ++trialsSinceRace_ <= kMostAfterRace)
-      answer = snapshot_.run(bytesOf(order));
-    for (const std::string &bytes : answer.messages) adopt(decodeMessage(bytes));
-    if (answer.outcome == Outcome::Finished) continue;
-    for (Doubt *doubt : tried) {
-      doubt->state = State::Abandoned;
-      doubt->obstacle = describe(answer);
-    }
-  }
-  std::ranges::for_each(doubts, hasRaced);
+  for (const auto &[doubt, series] : locate(doubts, order))
+    for (const Plan &next : attempt(*doubt, series.first, order) ? series.ifSecondWaits : series.otherwise)
+      attempt(*doubt, next, order);
+  for (Doubt *doubt : doubts) hasRaced(*doubt);
+  answers_.clear();
 }
 
 void Trials::summarise() {

@@ -32,12 +32,15 @@ public:
 
 private:
   using Clock = std::chrono::steady_clock;
-  using Plans = std::map<Plan, std::vector<Doubt *>>;
+  using Plans = std::vector<std::pair<Doubt *, Series>>;
 
   bool isWorthRenewing(const void *site);
   void settle();
   Snapshot::Answer search(std::vector<Doubt *> &doubts, Order order, Plans &plans);
   Plans locate(std::vector<Doubt *> &doubts, const Order &common);
+  /// Returns whether the second strand waited.
+  bool attempt(Doubt &doubt, const Plan &plan, Order &order);
+  bool hasRaced(Doubt &doubt);
   void adopt(const Message &message);
   void summarise();
 
@@ -45,6 +48,7 @@ private:
   Snapshot snapshot_;
   std::unique_ptr<Replay> replay_;
   std::vector<Doubt *> pending_;
+  std::map<Plan, Snapshot::Answer> answers_; ///< In this phase. One trial serves many doubts.
 
   const void *site_ = nullptr; ///< Of the region.
   std::unordered_set<const void *> knownSites_;
