@@ -1,5 +1,6 @@
 // The hooks inside allocators other than malloc.
 #include "detector/check/checker.h"
+#include "runtime/abi/strands.h"
 
 using namespace spawnsan;
 
@@ -18,18 +19,26 @@ LockId poolLock(Detector &detector) {
   return detector.lockAt(addressOf(&lock));
 }
 
+// A pool that asks which worker it is on does not tell the program.
+[[gnu::tls_model("initial-exec")]] constinit thread_local unsigned depthInPools = 0;
+[[gnu::tls_model("initial-exec")]] constinit thread_local bool wasDistinct = false;
+
 } // namespace
 
 void __spawnsan_pool_enter(int isPerWorker) noexcept {
   if (!activeChecker) return;
   Detector &detector = activeChecker->detector;
-  isPerWorker != 0 ? detector.disableChecking() : detector.acquire(poolLock(detector), /*shared=*/true);
+  if (isPerWorker == 0) return detector.acquire(poolLock(detector), /*shared=*/true);
+  if (depthInPools++ == 0) wasDistinct = __spawnsan_worker_is_distinct;
+  detector.disableChecking();
 }
 
 void __spawnsan_pool_leave(int isPerWorker) noexcept {
   if (!activeChecker) return;
   Detector &detector = activeChecker->detector;
-  isPerWorker != 0 ? detector.enableChecking() : detector.release(poolLock(detector));
+  if (isPerWorker == 0) return detector.release(poolLock(detector));
+  if (--depthInPools == 0) __spawnsan_worker_is_distinct = wasDistinct;
+  detector.enableChecking();
 }
 
 void __spawnsan_pool_take(const void *block, std::size_t size) noexcept {

@@ -11,6 +11,8 @@ using State = Doubt::State;
 
 namespace {
 
+constexpr std::size_t kFewDoubts = 64;
+
 std::string describe(const Snapshot::Answer &answer) {
   switch (answer.outcome) {
   case Outcome::Finished:
@@ -121,10 +123,15 @@ Snapshot::Answer Trials::search(std::vector<Doubt *> &doubts, Order order, Plans
     if (Doubt *hidden = checker_.doubts.add(message.key, message.finding)) doubts.push_back(hidden);
     Doubt &doubt = *checker_.doubts.find(message.key);
     if (std::ranges::find(doubts, &doubt) == doubts.end()) continue;
-    const auto own =
-        plansFor(message.where, doubt.key.grounds.dependsOnWorker, doubt.key.grounds.isHandedOver);
+    // With many doubts, the further trials would take long.
+    const bool isThorough = doubts.size() <= kFewDoubts;
+    if (doubt.state != State::Pending && !isThorough) continue;
+    auto own = plansFor(message.where, doubt.key.grounds.dependsOnWorker, doubt.key.grounds.isHandedOver);
     if (doubt.state != State::Excused) doubt.state = own.empty() ? State::Baseless : State::Excused;
-    for (const Series &series : own) plans.emplace_back(&doubt, series);
+    for (Series &series : own) {
+      if (!isThorough) series.otherwise.clear();
+      plans.emplace_back(&doubt, std::move(series));
+    }
   }
   return answer;
 }
@@ -141,6 +148,13 @@ Trials::Plans Trials::locate(std::vector<Doubt *> &doubts, const Order &common) 
   }
   // That search keeps other histories than the checked run did, so it may not meet the same pairs.
   const Snapshot::Answer answer = search(doubts, common, plans);
+  // One hold serves all that meet the same first access, if it lasts until each has had its chance.
+  std::map<std::tuple<Side, Point, Side>, Enclosure> shared;
+  const auto holdOf = [](const Plan &plan) { return std::tuple(plan.firstSide, plan.hold, plan.secondSide); };
+  for (const auto &[doubt, series] : plans)
+    for (StrandId &id : shared.try_emplace(holdOf(series.first), series.first.aroundSecond).first->second)
+      if (std::ranges::count(series.first.aroundSecond, id) == 0) id = 0;
+  for (auto &[doubt, series] : plans) series.first.aroundSecond = shared.at(holdOf(series.first));
   for (Doubt *doubt : doubts) {
     if (doubt->state != State::Pending) continue;
     doubt->obstacle = describe(answer);

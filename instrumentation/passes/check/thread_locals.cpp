@@ -34,6 +34,12 @@ void markWorkersDistinct(Module &module) {
   for (GlobalVariable &variable : module.globals())
     if (variable.isThreadLocal() && !variable.getName().starts_with(kRuntimePrefix))
       addFunctionsUsing(variable, users);
+  // Which worker's list a fresh block came from makes no difference.
+  if (Function *enter = module.getFunction(HOOK(pool_enter).name))
+    for (User *user : enter->users())
+      if (const auto *isPerWorker = dyn_cast<ConstantInt>(cast<CallBase>(user)->getArgOperand(0));
+          isPerWorker && isPerWorker->isOne())
+        users.remove(cast<CallBase>(user)->getFunction());
   for (Function *function : users) {
     GlobalVariable *flag = declareRuntime(module, HOOK(worker_is_distinct));
     flag->setThreadLocalMode(GlobalValue::InitialExecTLSModel);

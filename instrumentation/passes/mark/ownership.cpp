@@ -82,8 +82,8 @@ void markPoolFunction(Function &function, const PoolFunction &row) {
   Value *operand = row.operand < function.arg_size() ? function.getArg(row.operand) : nullptr;
   if (row.operand == kSizeOfType) operand = sizeOfType(function);
   if (!operand || operand->getType()->isPointerTy() != (row.role == Role::Gives)) return;
-  if (row.role == Role::Gives) {
-    // The block's death is charged to the caller's site.
+  if (row.role == Role::Gives || row.isPerWorker) {
+    // The block's death is charged to the caller's site, and the use of thread-local lists is not.
     function.removeFnAttr(Attribute::AlwaysInline);
     function.addFnAttr(Attribute::NoInline);
   }
