@@ -35,9 +35,10 @@ struct Detour {
   bool isCopy = false;
   Observer *observer = nullptr;
 
-  StrandId moved = 0; ///< Runs on another worker.
-  Dealing dealing{};  ///< Of that strand.
-  StrandId held = 0;  ///< Its parent must be able to go on without it.
+  StrandId moved = 0;       ///< Runs on another worker.
+  Dealing dealing{};        ///< Of that strand.
+  StrandId held = 0;        ///< Its parent must be able to go on without it.
+  StrandId onlySibling = 0; ///< If set, no other child of that parent starts during the hold.
   bool movesContinuation = false;
   bool isHolding = false;
 

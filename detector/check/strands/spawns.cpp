@@ -119,6 +119,9 @@ void Spawns::runChild(Body body, void *arguments) {
   if (!hasStage) strands::joinEarlierItems();
   const StrandId id = hasStage ? reserved->id : strands::takeChildId();
   if (hasStage) reserved_.erase(reserved);
+  if (detour.isHolding && detour.onlySibling != 0 && id != detour.onlySibling &&
+      innermost().aside.id == detour.held)
+    return;
 
   const bool isAside = id == detour.moved || id == detour.held;
   const auto run = [this, id, isAside, body, arguments] {

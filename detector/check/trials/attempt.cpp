@@ -11,6 +11,7 @@ using Moved = Plan::Moved;
 Attempt::Attempt(const Plan &plan, std::uint64_t mostSteps, Detector &detector, Snapshot &snapshot)
     : plan_(plan), mostSteps_(mostSteps), detector_(detector), snapshot_(snapshot) {
   if (plan.held != Held::Nothing && plan.firstSide.canMove()) detour.held = plan.firstSide.id;
+  if (plan.skipsSiblings) detour.onlySibling = plan.secondSide.id;
   detour.movesContinuation = plan.moved == Moved::Second && plan.firstSide.mobility == Mobility::Child;
   if (plan.moved == Moved::Nothing || detour.movesContinuation) return;
   const Side &moved = plan.moved == Moved::First ? plan.firstSide : plan.secondSide;
@@ -44,7 +45,8 @@ void Attempt::holdIfDue(const Strand &strand, bool isAtEnd, bool mayHandOver) {
     strands::hold();
     if (stage_ == Stage::HoldingSecond) return;
     stage_ = Stage::LetGo;
-    hasSecondWaited_ = true;
+    hasSecondWaited_ = !hasSecondEnded_;
+    if (hasSecondEnded_ || plan_.skipsSiblings) finish();
     // On two workers the clocks tell more than they did on one, so the chain is judged again.
     if (plan_.held == Held::AfterAccess && (!plan_.isOnOneWorker || isAboutItems())) finish();
   } else if (stage_ == Stage::HoldingFirst && plan_.held == Held::BeforeTake && isPast(plan_.second)) {
@@ -80,7 +82,8 @@ void Attempt::ends(Strand &strand) {
   }
   const bool hasFirstAccessed =
       hasFirstEnded_ || (stage_ != Stage::BeforeHold && plan_.held == Held::AfterAccess);
-  if (hasFirstAccessed && hasSecondEnded_) finish();
+  if (hasFirstAccessed && hasSecondEnded_ && (stage_ != Stage::HoldingFirst || plan_.laterStrands-- == 0))
+    finish();
   if (hasFirstEnded_ && stage_ == Stage::HoldingSecond) strands::letGo();
 }
 

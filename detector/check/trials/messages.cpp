@@ -9,8 +9,9 @@ std::string encode(const Message &message) {
   for (const std::string_view part :
        {bytesOf(message.kind), bytesOf(message.key), bytesOf(message.where), bytesOf(message.finding.excuse)})
     bytes += part;
-  return bytes +
-         (message.kind == Message::Kind::Gap ? message.gap : report::encodeRecord(message.finding.race));
+  if (message.kind == Message::Kind::Gap) return bytes + message.gap;
+  nlohmann::json::to_cbor(message.finding.race, bytes);
+  return bytes;
 }
 
 Message decodeMessage(std::string_view bytes) {
@@ -22,7 +23,7 @@ Message decodeMessage(std::string_view bytes) {
   if (message.kind == Message::Kind::Gap)
     message.gap = bytes;
   else
-    report::decodeRecord(bytes).get_to(message.finding.race);
+    nlohmann::json::from_cbor(bytes).get_to(message.finding.race);
   return message;
 }
 

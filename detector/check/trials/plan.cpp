@@ -34,6 +34,9 @@ std::vector<Series> plansFor(const Whereabouts &where, bool dependsOnWorker, boo
     series.first.held = Held::AfterAccess;
     series.first.hold = where.first;
     if (!isHandedOver) continue;
+    series.first.laterStrands = 2;
+    if (where.firstSide.mobility == Mobility::Child && all.size() == 1)
+      series.ifSecondWaits.emplace_back(series.first).skipsSiblings = true;
     // The chain may have formed only because one worker ran both.
     if (all.size() == 1 && moved != Moved::Nothing) series.otherwise.push_back(plan);
     plan.held = Held::BeforeTake;

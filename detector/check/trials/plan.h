@@ -62,6 +62,10 @@ struct Plan {
   Point hold{};
   Point second{};
   bool isOnOneWorker = false; ///< In the checked run.
+  /// With the first held, another strand may take the second's part, such as the last to arrive.
+  unsigned laterStrands = 0;
+  bool skipsSiblings =
+      false; ///< The children between the two never start, so none can keep the second waiting.
 
   friend auto operator<=>(const Plan &, const Plan &) = default;
 };

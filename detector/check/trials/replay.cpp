@@ -53,10 +53,12 @@ void Replay::endPhase(bool isExit) {
 
 bool Replay::raise(const Doubt &doubt, const Conflict &conflict) {
   if (!locator_) return false;
-  sought_.erase(doubt.key);
+  const bool isSought = sought_.erase(doubt.key) != 0;
+  if (!isSought && !order_.keepsEveryReader && !open_.contains(doubt.key)) return false;
   const Whereabouts where = locator_->find(conflict.first, doubt.key.grounds.isOnOneWorker);
   std::set<StrandId> &firsts = open_[doubt.key];
-  if (firsts.insert(where.first.strand).second) send({Message::Kind::Doubt, doubt.key, where, doubt.finding});
+  if (firsts.insert(where.first.strand).second)
+    send({Message::Kind::Doubt, doubt.key, where, firsts.size() == 1 ? doubt.finding : Finding()});
   const bool wantsMore = doubt.key.grounds.isHandedOver && firsts.size() < kMostHandOvers;
   if (!wantsMore) open_.erase(doubt.key);
   return wantsMore;

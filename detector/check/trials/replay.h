@@ -22,7 +22,9 @@ public:
   /// Returns whether another pair of the same doubt is wanted.
   bool raise(const Doubt &doubt, const Conflict &conflict);
   /// The checked run has no use for a description of any other doubt.
-  [[nodiscard]] bool mayReveal(const DoubtKey &key) const { return locator_ && !sought_.contains(key); }
+  [[nodiscard]] bool mayReveal(const DoubtKey &key) const {
+    return locator_ && order_.keepsEveryReader && !sought_.contains(key);
+  }
   void send(const Message &message) { snapshot_.send(encode(message)); }
   [[noreturn]] void stop() { snapshot_.leave(Outcome::Stopped); }
 

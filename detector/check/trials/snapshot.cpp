@@ -32,7 +32,7 @@ struct Snapshot::Mailbox {
   threads::ClockLog clocks;
   std::size_t used;
   /// The order, and then in its place the messages, each after its size.
-  std::array<char, std::size_t{16} << 20> bytes;
+  std::array<char, std::size_t{128} << 20> bytes;
 
   void giveTurnTo(Turn next) {
     turn = next;
