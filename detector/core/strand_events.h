@@ -34,6 +34,7 @@ public:
 
 private:
   /// Goes back to its pool when the front end is done with it.
+  // NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): a pool makes its heirs as aggregates
   template <class Self> struct Pooled : AnalysisState {
     virtual ~Pooled() = default;
     void discard() override { owner->discard(static_cast<Self &>(*this)); }

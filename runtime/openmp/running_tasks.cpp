@@ -148,10 +148,10 @@ void defer(TaskBlock &block, const TaskTerms &terms) {
   if (block.isDetached()) block.completion->outliveCreator();
 
   const Loan loan = block.has(kSharesLocksFlag) ? Loan::AllLocks : Loan::TeamLocks;
-  if (isMoved || id == detour.held || !launch.isReady() ||
+  if (isMoved || detour.detaches(id) || !launch.isReady() ||
       (block.has(kMayWaitFlag) && creator.fiberDepth < kMostFiberDepth)) {
     ++task.fiberDepth;
-    strands::Worker &worker = isMoved ? otherWorkerFor(task) : *strands::currentFiber().worker;
+    strands::Worker &worker = isMoved ? otherWorkerFor(task) : strands::workerToStayOn(id);
     const auto body = [](void *copied) { Launch(std::move(*static_cast<Launch *>(copied))).execute(); };
     if (strands::runAside(worker, environment().stackSize, loan, body, &launch)) return;
     task.strand.parent = nullptr;

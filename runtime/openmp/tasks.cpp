@@ -22,9 +22,13 @@ std::uint64_t countTasks(std::uint64_t iterations, TaskloopClause clause, std::u
 
 /// An iteration that a trial moves or holds becomes a task of its own.
 Chunk partBeforeDetour(StrandId loop, Chunk chunk) {
-  for (const StrandId apart : {strands::detour.moved, strands::detour.held})
+  const auto partAt = [&](StrandId apart) {
     if (const std::uint64_t offset = apart - loop - chunk.first; apart != 0 && offset < chunk.count)
       chunk.count = std::max<std::uint64_t>(offset, 1);
+  };
+  partAt(strands::detour.moved);
+  partAt(strands::detour.held);
+  std::ranges::for_each(strands::detour.withinHeld, partAt);
   return chunk;
 }
 

@@ -3,6 +3,8 @@
 
 #include "runtime/abi/events.h"
 
+#include <algorithm>
+#include <array>
 #include <chrono>
 
 namespace spawnsan::strands {
@@ -31,14 +33,24 @@ public:
   virtual void mustStop() = 0;
 };
 
+/// Tasks and children, each inside the next. Zero for none.
+using NestedStrands = std::array<StrandId, 8>;
+
 struct Detour {
+  [[nodiscard]] bool isWithinHeld(StrandId strand) const {
+    return withinHeld.front() != 0 && std::ranges::count(withinHeld, strand) != 0;
+  }
+  /// Whether the strand's parent must be able to go on without it.
+  [[nodiscard]] bool detaches(StrandId strand) const { return strand == held || isWithinHeld(strand); }
+
   bool isCopy = false;
   Observer *observer = nullptr;
 
-  StrandId moved = 0;       ///< Runs on another worker.
-  Dealing dealing{};        ///< Of that strand.
-  StrandId held = 0;        ///< Its parent must be able to go on without it.
-  StrandId onlySibling = 0; ///< If set, no other child of that parent starts during the hold.
+  StrandId moved = 0; ///< Runs on another worker.
+  Dealing dealing{};  ///< Of that strand.
+  StrandId held = 0;
+  StrandId onlySibling = 0;   ///< If set, no other child of that parent starts during the hold.
+  NestedStrands withinHeld{}; ///< Those that lead to the access.
   bool movesContinuation = false;
   bool isHolding = false;
 

@@ -254,7 +254,8 @@ void wakeAndQueue(const volatile void *key) {
 }
 
 void hold() {
-  while (endWaitOf(lastWith(Patience::Brief))) {
+  // A parent inside the held strand goes on first, since the others may look for what it releases.
+  while (endWaitOf(lastWith(Patience::Brief)) && detour.withinHeld.front() == 0) {
   }
   detour.isHolding = true;
   block({.key = &detour, .what = "the others", .patience = Patience::Held});

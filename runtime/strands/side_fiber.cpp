@@ -28,6 +28,12 @@ void runBody(void *own) {
 
 } // namespace
 
+/// What its parent goes on to release must not count as covering a child that is held.
+Worker &workerToStayOn(StrandId child) {
+  Worker &running = *currentFiber().worker;
+  return detour.isWithinHeld(child) ? running.makeTwin() : running;
+}
+
 bool runAside(Worker &worker, std::size_t stackSize, Loan loan, void (*body)(void *), void *argument) {
   if (spares().empty()) spares().push_back(new SideFiber{{.stack = mapStack(stackSize), .body = runBody}});
   SideFiber &side = *spares().back();

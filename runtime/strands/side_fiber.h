@@ -9,4 +9,7 @@ namespace spawnsan::strands {
 /// on. The caller must then take the parent away from the strand that `body` forked.
 bool runAside(Worker &worker, std::size_t stackSize, Loan loan, void (*body)(void *), void *argument);
 
+/// For such a child that a trial does not move.
+Worker &workerToStayOn(StrandId child);
+
 } // namespace spawnsan::strands

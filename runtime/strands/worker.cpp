@@ -135,6 +135,18 @@ Worker &Worker::borrowHelper(std::size_t stackSize) {
   return helper;
 }
 
+Worker &Worker::makeTwin() {
+  Worker &twin = workers().all.emplace_back();
+  twin.index = workers().all.size() - 1;
+  twin.lender = this;
+  twin.cilkNumber = cilkNumber;
+  twin.threadPointer = threadPointer;
+  twin.thread = thread;
+  twin.hasDealt = hasDealt;
+  twin.isDistinct_ = isDistinct_;
+  return twin;
+}
+
 void Worker::giveBack() {
   isBorrowed = false;
   lender->firstIdleHelper_ = 0;

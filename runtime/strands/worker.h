@@ -20,6 +20,8 @@ public:
   /// region. No other worker ever has it, as no thread of a real team serves two teams that may overlap.
   Worker &borrowHelper(std::size_t stackSize);
   void giveBack();
+  /// The same worker to the program, but not to a chain of hand-overs.
+  Worker &makeTwin();
   /// One that helps nobody.
   static Worker &make(std::size_t stackSize);
   /// Ends its real thread. No fiber may be on it.

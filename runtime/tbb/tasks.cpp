@@ -74,7 +74,7 @@ struct Task {
 void runAside(Task &task, StrandId id, Loan loan) {
   task.strand = new Strand{.id = id, .mobility = Mobility::Task};
   if (id == detour.moved) secondWorker = &Worker::make(kStackSize);
-  Worker &worker = id == detour.moved ? *secondWorker : *strands::currentFiber().worker;
+  Worker &worker = id == detour.moved ? *secondWorker : strands::workerToStayOn(id);
   const auto body = [](void *copied) { Task(*static_cast<Task *>(copied)).execute(); };
   if (!strands::runAside(worker, kStackSize, loan, body, &task)) task.strand->parent = nullptr;
 }
@@ -117,7 +117,7 @@ SPAWNSAN_EXPORT void __tbb_model_run(Group *group, void (*body)(void *), void *a
   ++group->unfinished;
   {
     const RunningScope scope(running);
-    if (id == detour.moved || id == detour.held) {
+    if (id == detour.moved || detour.detaches(id)) {
       runAside(task, id, loan);
     } else {
       Strand strand{.id = id, .mobility = Mobility::Task};

@@ -88,10 +88,10 @@ void Spawns::runAside(SyncRegion &region, StrandId id, const std::function<void(
     level.isAsideRunning = false;
     strands::wake(&level);
   };
-  strands::Worker &worker = id == detour.moved ? secondWorker() : *strands::currentFiber().worker;
+  strands::Worker &worker = id == detour.moved ? secondWorker() : strands::workerToStayOn(id);
   const auto start = [](void *copied) { std::function (*static_cast<std::function<void()> *>(copied))(); };
   if (!strands::runAside(worker, kStackSize, Loan::AllLocks, start, &body)) level.aside.parent = nullptr;
-  if (!detour.movesContinuation) return;
+  if (!detour.movesContinuation || id != detour.held) return;
   strands::moveTo(secondWorker());
   strands::goOn();
 }
@@ -104,7 +104,7 @@ void Spawns::runStage(SyncRegion &region, Body body, void *arguments) {
   // An exception in the arguments may have left one behind.
   std::erase_if(reserved_, [&](const Reserved &each) { return each.region == &region; });
   reserved_.push_back({&region, id});
-  if (id == detour.moved || id == detour.held)
+  if (id == detour.moved || detour.detaches(id))
     runAside(region, id, [=] { body(arguments); });
   else
     body(arguments);
@@ -123,7 +123,7 @@ void Spawns::runChild(Body body, void *arguments) {
       innermost().aside.id == detour.held)
     return;
 
-  const bool isAside = id == detour.moved || id == detour.held;
+  const bool isAside = id == detour.moved || detour.detaches(id);
   const auto run = [this, id, isAside, body, arguments] {
     Promoted &level = innermost();
     Strand &child = isAside ? level.aside : level.child;

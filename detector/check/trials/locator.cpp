@@ -87,6 +87,14 @@ Whereabouts Locator::find(Handle first, bool isOnOneWorker) const {
     around = around->parent.get();
   }
 
+  std::vector<StrandId> within;
+  for (const Ancestry *each = earlier.path.get(); each != firstSide; each = each->parent.get())
+    if (each->strand.mobility >= Mobility::Task) within.push_back(each->strand.id);
+  // Each needs a stack in the trial, so of a deep recursion only the two ends are taken.
+  constexpr std::ptrdiff_t kHalf = std::tuple_size_v<strands::NestedStrands> / 2;
+  if (within.size() > where.withinFirst.size()) within.erase(within.begin() + kHalf, within.end() - kHalf);
+  std::ranges::copy(within, where.withinFirst.begin());
+
   auto *slot = where.takes.begin();
   for (const Take &take : earlier.takes ? *earlier.takes : std::vector<Take>()) {
     const Ancestry *taker = take.path.get();

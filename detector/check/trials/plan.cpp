@@ -46,6 +46,12 @@ std::vector<Series> plansFor(const Whereabouts &where, bool dependsOnWorker, boo
       if (take.strand != 0) series.ifSecondWaits.push_back(plan);
     }
   }
+  // The release may be a parent's, which need not wait for the child that made the access.
+  if (isHandedOver && where.withinFirst.front() != 0 && !all.empty() &&
+      all.front().first.held != Held::Nothing) {
+    const Plan held = all.front().first;
+    all.emplace_back(held).first.withinFirst = where.withinFirst;
+  }
   return all;
 }
 

@@ -2,7 +2,7 @@
 // goes by strands and steps, and never by addresses.
 #pragma once
 
-#include "runtime/abi/events.h"
+#include "runtime/strands/detour.h"
 
 #include <array>
 #include <compare>
@@ -43,6 +43,7 @@ struct Whereabouts {
   /// Where the first took the locks, or what may be locks, that it had at its access. Zero for none.
   std::array<Point, kMostTakes> takes{};
   Enclosure aroundSecond{};
+  strands::NestedStrands withinFirst{}; ///< The tasks and children of the first side that its access is in.
   bool isOnOneWorker = false;
 };
 
@@ -64,6 +65,7 @@ struct Plan {
   bool isOnOneWorker = false; ///< In the checked run.
   /// With the first held, another strand may take the second's part, such as the last to arrive.
   unsigned laterStrands = 0;
+  strands::NestedStrands withinFirst{}; ///< Their parents go on while they are held.
   bool skipsSiblings =
       false; ///< The children between the two never start, so none can keep the second waiting.
 

@@ -105,8 +105,15 @@ void Trials::raise(Doubt &doubt, const Conflict &conflict) {
 }
 
 void Trials::adopt(const Message &message) {
-  if (message.kind == Message::Kind::Race) checker_.log->adopt(message.finding);
   if (message.kind == Message::Kind::Gap) checker_.log->cannotVouch(message.gap);
+  if (message.kind != Message::Kind::Race || checker_.log->isKnown(message.finding)) return;
+  // A report has the accesses in the order of the checked run, which a trial may have reversed.
+  report::Race reversed = message.finding.race;
+  std::swap(reversed.first, reversed.second);
+  const auto &all = checker_.doubts.all();
+  const auto doubt = std::ranges::find(all, report::raceKey(reversed),
+                                       [](const Doubt &each) { return report::raceKey(each.finding.race); });
+  checker_.log->adopt(doubt != all.end() ? doubt->finding : message.finding);
 }
 
 /// Adds the doubts that the checked run could not see, since one reader stood for others.
