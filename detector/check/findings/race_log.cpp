@@ -94,6 +94,10 @@ void RaceLog::watchEverything() {
 
 report::Access RaceLog::accessOf(Handle handle, bool writes, std::size_t size) const {
   const HotState &state = checker_.detector.state();
+  // The chain forks where its records stop being parallel, which the graph finds out only when asked.
+  if (StrandGraph &graph = checker_.detector.graph(); graph.isActive())
+    for (Handle at = handle; at != kNobody; at = state.recordFor(at).caller)
+      if (state.isParallel(at)) graph.relate(at);
   report::Access access{writes ? report::AccessKind::Write : report::AccessKind::Read, size,
                         stackOf(state, handle)};
   if (handle == kNobody) return access;
