@@ -37,11 +37,10 @@ public:
 using NestedStrands = std::array<StrandId, 8>;
 
 struct Detour {
-  [[nodiscard]] bool isWithinHeld(StrandId strand) const {
-    return withinHeld.front() != 0 && std::ranges::count(withinHeld, strand) != 0;
-  }
   /// Whether the strand's parent must be able to go on without it.
-  [[nodiscard]] bool detaches(StrandId strand) const { return strand == held || isWithinHeld(strand); }
+  [[nodiscard]] bool detaches(StrandId strand) const {
+    return held != 0 && (strand == held || std::ranges::count(withinHeld, strand) != 0);
+  }
 
   bool isCopy = false;
   Observer *observer = nullptr;
@@ -52,6 +51,7 @@ struct Detour {
   StrandId onlySibling = 0;   ///< If set, no other child of that parent starts during the hold.
   NestedStrands withinHeld{}; ///< Those that lead to the access.
   bool movesContinuation = false;
+  bool isHeldAfterAccess = false;
   bool isHolding = false;
 
   std::uint64_t mostPolls = UINT64_MAX; ///< A strand that polls for longer is taken to be waiting.

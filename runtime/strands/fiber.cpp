@@ -254,9 +254,11 @@ void wakeAndQueue(const volatile void *key) {
 }
 
 void hold() {
-  // A parent inside the held strand goes on first, since the others may look for what it releases.
-  while (endWaitOf(lastWith(Patience::Brief)) && detour.withinHeld.front() == 0) {
-  }
+  // What has just been let go goes on first. So does a parent inside the held strand, since the others may
+  // look for what it releases.
+  if (!detour.isHolding)
+    while (endWaitOf(lastWith(Patience::Brief)) && detour.withinHeld.front() == 0) {
+    }
   detour.isHolding = true;
   block({.key = &detour, .what = "the others", .patience = Patience::Held});
   detour.isHolding = false;

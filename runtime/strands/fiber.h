@@ -82,7 +82,8 @@ void wake(const volatile void *key);
 /// The same, and the running fiber takes its turn after them.
 void wakeAndQueue(const volatile void *key);
 
-/// The running fiber waits until none of the others can go on, or until letGo(). Brief waits end now.
+/// The running fiber waits until none of the others can go on, or until letGo(). Brief waits end now, at the
+/// first hold.
 void hold();
 /// The fiber that is held runs next.
 void letGo();

@@ -31,7 +31,7 @@ void runBody(void *own) {
 /// What its parent goes on to release must not count as covering a child that is held.
 Worker &workerToStayOn(StrandId child) {
   Worker &running = *currentFiber().worker;
-  return detour.isWithinHeld(child) ? running.makeTwin() : running;
+  return detour.detaches(child) ? running.makeTwin() : running;
 }
 
 bool runAside(Worker &worker, std::size_t stackSize, Loan loan, void (*body)(void *), void *argument) {

@@ -54,7 +54,8 @@ void Spawns::syncPromoted() {
   const std::unique_ptr<Promoted> level(&innermost());
   if (level->hasChildAside) {
     // All that is parallel to the held child has run.
-    if (detour.isHolding && level->aside.id == detour.held) detour.observer->mustStop();
+    if (detour.isHolding && detour.isHeldAfterAccess && level->aside.id == detour.held)
+      detour.observer->mustStop();
     strands::waitUntil({.key = level.get(), .what = "its children"}, [&] { return !level->isAsideRunning; });
     // The optimiser may have read the child's results before the sync.
     detour.observer->mustStop();

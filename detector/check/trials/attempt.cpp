@@ -12,6 +12,7 @@ Attempt::Attempt(const Plan &plan, std::uint64_t mostSteps, Detector &detector, 
     : plan_(plan), mostSteps_(mostSteps), detector_(detector), snapshot_(snapshot) {
   if (plan.held != Held::Nothing && plan.firstSide.canMove()) detour.held = plan.firstSide.id;
   if (plan.skipsSiblings) detour.onlySibling = plan.secondSide.id;
+  detour.isHeldAfterAccess = plan.held == Held::AfterAccess;
   detour.withinHeld = plan.withinFirst;
   detour.movesContinuation = plan.moved == Moved::Second && plan.firstSide.mobility == Mobility::Child;
   if (plan.moved == Moved::Nothing || detour.movesContinuation) return;
