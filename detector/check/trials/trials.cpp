@@ -107,12 +107,15 @@ void Trials::raise(Doubt &doubt, const Conflict &conflict) {
 void Trials::adopt(const Message &message) {
   if (message.kind == Message::Kind::Gap) checker_.log->cannotVouch(message.gap);
   if (message.kind != Message::Kind::Race || checker_.log->isKnown(message.finding)) return;
-  // A report has the accesses in the order of the checked run, which a trial may have reversed.
-  report::Race reversed = message.finding.race;
-  std::swap(reversed.first, reversed.second);
+  // A report shows the checked run. A trial may reverse the accesses, and meet a local that has lost its
+  // name.
+  const report::RaceKey found = report::raceKey(message.finding.race);
+  const bool isNameless = found.name.empty() && found.storage != report::Storage::Heap;
   const auto &all = checker_.doubts.all();
-  const auto doubt = std::ranges::find(all, report::raceKey(reversed),
-                                       [](const Doubt &each) { return report::raceKey(each.finding.race); });
+  const auto doubt = std::ranges::find_if(all, [&](const Doubt &each) {
+    const report::RaceKey key = report::raceKey(each.finding.race);
+    return isNameless ? key.lesser == found.lesser && key.greater == found.greater : key == found;
+  });
   checker_.log->adopt(doubt != all.end() ? doubt->finding : message.finding);
 }
 
