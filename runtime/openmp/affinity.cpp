@@ -65,7 +65,9 @@ std::string describe(const char *format) {
   constexpr std::size_t kWidest = 1 << 16;
   std::string text;
   for (const char *at = format && *format != '\0' ? format : usualFormat().c_str(); *at != '\0';) {
-    if (*at != '%' || *++at == '%') {
+    const bool isEscape = *at == '%';
+    if (isEscape) ++at;
+    if (!isEscape || *at == '%') {
       text += *at++;
       continue;
     }

@@ -51,8 +51,10 @@ template <class Index> bool takeChunk(Index *from, Index *to) {
   const Chunk taken{loop.rest.first, loop.isOrdered ? 1 : loop.rest.count};
   loop.rest = {taken.first + taken.count, loop.rest.count - taken.count};
   loop.isInIteration = loop.isOrdered;
-  *from = static_cast<Index>(loop.start + (taken.first * loop.step));
-  *to = static_cast<Index>(loop.start + (loop.rest.first * loop.step));
+  const std::uint64_t first = loop.start + (taken.first * loop.step);
+  const std::uint64_t end = loop.start + (loop.rest.first * loop.step);
+  *from = static_cast<Index>(first);
+  *to = static_cast<Index>(end);
   return true;
 }
 

@@ -3,6 +3,7 @@
 #include "runtime/strands/fiber.h"
 
 #include <cassert>
+#include <ranges>
 #include <utility>
 
 namespace spawnsan::openmp {
@@ -108,8 +109,7 @@ void Scope::awaitChildren() {
   mustWait_ = hasChildren_ = false;
   // Tasks that nothing else can come to follow are joined for good.
   dependents_.reset();
-  for (auto group = groups_.rbegin(); group != groups_.rend(); ++group)
-    group->children.await("its child tasks");
+  for (Group &group : std::views::reverse(groups_)) group.children.await("its child tasks");
   children_.await("its child tasks");
 }
 

@@ -12,9 +12,9 @@ using testing::IsEmpty;
 class Journals : public testing::Test {
 protected:
   JournalWriter newProcess(const std::string &name) {
-    journals.emplace_back();
-    JournalWriter writer([this, index = journals.size() - 1](const std::string &record) {
-      journals[index].records.push_back(record);
+    journals_.emplace_back();
+    JournalWriter writer([this, index = journals_.size() - 1](const std::string &record) {
+      journals_[index].records.push_back(record);
     });
     writer.started(name);
     return writer;
@@ -26,18 +26,18 @@ protected:
     return writer;
   }
 
-  std::vector<Journal> journals;
+  std::vector<Journal> journals_;
 };
 
 TEST_F(Journals, NoProcessIsIncomplete) {
-  EXPECT_THAT(readJournals(journals).gaps, ElementsAre(HasSubstr("no instrumented program ran")));
+  EXPECT_THAT(readJournals(journals_).gaps, ElementsAre(HasSubstr("no instrumented program ran")));
 }
 
 TEST_F(Journals, OneProcessMustSpawn) {
   newProcess("idle").finished();
-  EXPECT_THAT(readJournals(journals).gaps, ElementsAre(HasSubstr("nothing was spawned")));
+  EXPECT_THAT(readJournals(journals_).gaps, ElementsAre(HasSubstr("nothing was spawned")));
   processThatSpawned().finished();
-  EXPECT_EQ(readJournals(journals).verdict(), Verdict::Clean);
+  EXPECT_EQ(readJournals(journals_).verdict(), Verdict::Clean);
 }
 
 TEST_F(Journals, KeepsEveryFieldAndByteOfARace) {
@@ -48,7 +48,7 @@ TEST_F(Journals, KeepsEveryFieldAndByteOfARace) {
   JournalWriter writer = processThatSpawned();
   writer.race(0, race);
   writer.finished();
-  const Report report = readJournals(journals);
+  const Report report = readJournals(journals_);
   ASSERT_EQ(renderJson(report), renderJson({{race}, {}, {}}));
   EXPECT_EQ(report.races[0].object.position.file, "caf\xE9.c");
 }
@@ -62,7 +62,7 @@ TEST_F(Journals, MergesWhatSeveralProcessesFound) {
     writer.incomplete("a gap");
     writer.finished();
   }
-  const Report report = readJournals(journals);
+  const Report report = readJournals(journals_);
   EXPECT_THAT(report.races, ElementsAre(testing::Field(&Race::count, 7)));
   EXPECT_THAT(report.notes, ElementsAre("a note"));
   EXPECT_THAT(report.gaps, ElementsAre("a gap"));
@@ -74,26 +74,26 @@ TEST_F(Journals, TellsFilesApartByTheirWholePaths) {
     race.first.stack[0].position = race.second.stack[0].position = {file, directory, 1, 1};
     processThatSpawned().race(0, race);
   }
-  EXPECT_THAT(readJournals(journals).races,
+  EXPECT_THAT(readJournals(journals_).races,
               ElementsAre(testing::Field(&Race::count, 2), testing::Field(&Race::count, 1)));
 }
 
 TEST_F(Journals, KeepsTheRacesOfAProcessThatWasKilled) {
   processThatSpawned().race(0, exampleRace());
-  const Report report = readJournals(journals);
+  const Report report = readJournals(journals_);
   EXPECT_EQ(report.races.size(), 1);
   EXPECT_THAT(report.gaps, ElementsAre(HasSubstr("'prog' did not reach a normal exit")));
 }
 
 TEST_F(Journals, ADamagedRecordIsNeverClean) {
   processThatSpawned().finished();
-  journals.back().records.emplace_back("nonsense\n");
-  EXPECT_THAT(readJournals(journals).gaps, ElementsAre(HasSubstr("could not be read")));
+  journals_.back().records.emplace_back("nonsense\n");
+  EXPECT_THAT(readJournals(journals_).gaps, ElementsAre(HasSubstr("could not be read")));
 }
 
 TEST_F(Journals, OneOfALaterVersionIsNamedAndNotRead) {
-  journals.push_back({{R"({"event":0,"version":99,"text":"new"})", R"({"event":4,"text":"not a note"})"}});
-  const Report report = readJournals(journals);
+  journals_.push_back({{R"({"event":0,"version":99,"text":"new"})", R"({"event":4,"text":"not a note"})"}});
+  const Report report = readJournals(journals_);
   EXPECT_THAT(report.gaps, ElementsAre(HasSubstr("'new' are from another version of SpawnSan")));
   EXPECT_THAT(report.notes, IsEmpty());
 }
@@ -101,18 +101,18 @@ TEST_F(Journals, OneOfALaterVersionIsNamedAndNotRead) {
 TEST_F(Journals, AProcessMustFinishEvenIfItNeverSpawned) {
   processThatSpawned().finished();
   newProcess("early");
-  EXPECT_THAT(readJournals(journals).gaps, ElementsAre(HasSubstr("'early' did not reach a normal exit")));
-  journals.back().mayBeRunning = true;
-  EXPECT_THAT(readJournals(journals).gaps, ElementsAre(HasSubstr("'early' had not finished")));
+  EXPECT_THAT(readJournals(journals_).gaps, ElementsAre(HasSubstr("'early' did not reach a normal exit")));
+  journals_.back().mayBeRunning = true;
+  EXPECT_THAT(readJournals(journals_).gaps, ElementsAre(HasSubstr("'early' had not finished")));
 }
 
 TEST_F(Journals, AProcessThatResumesMustFinishAgain) {
   JournalWriter writer = processThatSpawned();
   writer.finished();
   writer.resumed();
-  EXPECT_EQ(readJournals(journals).verdict(), Verdict::Incomplete);
+  EXPECT_EQ(readJournals(journals_).verdict(), Verdict::Incomplete);
   writer.finished();
-  EXPECT_EQ(readJournals(journals).verdict(), Verdict::Clean);
+  EXPECT_EQ(readJournals(journals_).verdict(), Verdict::Clean);
 }
 
 } // namespace

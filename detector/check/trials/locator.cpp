@@ -83,7 +83,8 @@ Whereabouts Locator::find(Handle first, bool isOnOneWorker) const {
   const Ancestry *around = now.path.get();
   for (StrandId &id : where.aroundSecond) {
     if (around->strand.mobility != Mobility::Child || !where.secondSide.canMove()) break;
-    if ((id = around->strand.id) == where.secondSide.id) break;
+    id = around->strand.id;
+    if (id == where.secondSide.id) break;
     around = around->parent.get();
   }
 

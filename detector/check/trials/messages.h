@@ -5,8 +5,6 @@
 #include "detector/check/trials/doubts.h"
 #include "detector/check/trials/plan.h"
 
-#include <cstring>
-
 namespace spawnsan {
 
 struct Order {
@@ -40,7 +38,7 @@ template <class T> std::string_view bytesOf(const T &value) {
 /// Takes it off the front of `bytes`.
 template <class T> void readFrom(std::string_view &bytes, T &value) {
   static_assert(std::is_trivially_copyable_v<T>);
-  std::memcpy(&value, bytes.data(), sizeof value);
+  bytes.copy(reinterpret_cast<char *>(&value), sizeof value);
   bytes.remove_prefix(sizeof value);
 }
 

@@ -130,7 +130,10 @@ inline bool LockedHistories::standsFor(const Entry &entry, const Entry &access) 
 std::optional<Cell> LockedHistories::repeat(Cell listed, std::uintptr_t address, std::size_t size,
                                             Entry access) {
   const Entry *entry = &entries_[listed.reader];
-  if (entry->kind == Entry::Link && !canPass(*entry++, access)) return std::nullopt;
+  if (entry->kind == Entry::Link) {
+    if (!canPass(*entry, access)) return std::nullopt;
+    ++entry;
+  }
   std::array<const Entry *, 2>
       exempt; // NOLINT(cppcoreguidelines-pro-type-member-init): filled as it is counted
   std::size_t exemptCount = 0;

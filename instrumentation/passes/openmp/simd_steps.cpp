@@ -81,6 +81,7 @@ public:
       for (Instruction &instruction : *block)
         if (const auto kind = kindOf(instruction))
           addOwn(instruction, isScan(instruction) ? Step::InTurn : *kind);
+    // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile
     for (std::size_t next = 0; next < callees_.size(); ++next) addCallee(*callees_[next]);
   }
 

@@ -1,5 +1,5 @@
-// Makes a checked program compile its own copy of libc++'s std::string, so that those accesses are seen. These
-// lists name the members that it would take from the prebuilt library.
+// Makes a checked program compile its own copy of libc++'s std::string, so that those accesses are seen.
+// These lists name the members that it would take from the prebuilt library.
 #include_next <__string/extern_template_lists.h>
 
 #ifdef __cilksan__
