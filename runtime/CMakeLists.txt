@@ -11,7 +11,7 @@ add_library(spawnsan_support STATIC
 add_library(spawnsan_benchmark STATIC support/benchmark.cpp)
 target_compile_options(spawnsan_benchmark PRIVATE -fno-exceptions)
 set_source_files_properties(support/cilk5_options.cpp support/cilk5_procedures.cpp support/pedigrees.cpp
-  PROPERTIES COMPILE_OPTIONS -fno-exceptions)
+  PROPERTIES COMPILE_OPTIONS -fno-exceptions SKIP_PRECOMPILE_HEADERS ON)
 set_target_properties(spawnsan_support spawnsan_benchmark PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${SPAWNSAN_LIBRARY_DIR})
 
 add_library(spawnsan_serial SHARED support/serial_locks.cpp support/serial_reducers.cpp support/tsan_stubs.cpp

@@ -16,7 +16,7 @@ constexpr bool kClangDropsThem = LLVM_VERSION_MAJOR < 20;
 /// The body of the construct goes on using the variable itself.
 void warnOfSharedSections(const OMPExecutableDirective &directive) {
   for (const auto *clause : directive.getClausesOfKind<OMPReductionClause>()) {
-    for (const Expr *item : clause->varlists()) {
+    for (const Expr *item : llvm::make_range(clause->varlist_begin(), clause->varlist_end())) {
       const Expr *base = item->IgnoreParenImpCasts();
       while (isa<ArraySectionExpr, ArraySubscriptExpr>(base))
         base = cast<Expr>(*base->child_begin())->IgnoreParenImpCasts();

@@ -58,8 +58,7 @@ void markResults(Function &function) {
     Value *flag = nullptr;
     BasicBlock *results = nullptr;
     BasicBlock *after = nullptr;
-    ICmpInst::Predicate test{};
-    if (!match(block.getTerminator(), m_Br(m_ICmp(test, m_Load(m_Value(flag)), m_Zero()), results, after)) ||
+    if (!match(block.getTerminator(), m_Br(m_ICmp(m_Load(m_Value(flag)), m_Zero()), results, after)) ||
         !is_contained(flags, flag) || results->getSingleSuccessor() != after ||
         !all_of(*results, onlyCopiesOut))
       continue;
