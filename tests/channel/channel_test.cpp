@@ -16,9 +16,6 @@ using testing::IsEmpty;
 
 constexpr Topic kTopic{"test", "SPAWNSAN_TEST_DIR"};
 
-/// An outbox is never freed, so a process keeps it for good.
-Outbox *outbox = nullptr;
-
 TEST(Channel, NobodyListens) {
   errno = EDOM;
   EXPECT_EQ(Outbox::connect(kTopic), nullptr);
@@ -29,7 +26,7 @@ TEST(Channel, CarriesMoreThanTheFirstMappingHolds) {
   const std::string settings(3 << 20, 's');
   const std::string record = std::string(5 << 20, 'r') + '\n';
   Inbox inbox(kTopic, settings);
-  outbox = Outbox::connect(kTopic);
+  static Outbox *outbox = Outbox::connect(kTopic); // It is never freed.
   ASSERT_NE(outbox, nullptr);
   EXPECT_TRUE(outbox->settings() == settings);
   outbox->send(outbox->addWriter(), record);
@@ -44,7 +41,7 @@ TEST(Channel, KeepsForkedWritersApartAndInOrder) {
   std::vector<std::string> records(5000);
   for (std::size_t index = 0; index < records.size(); ++index) records[index] = std::to_string(index) + '\n';
   Inbox inbox(kTopic);
-  outbox = Outbox::connect(kTopic);
+  static Outbox *outbox = Outbox::connect(kTopic); // It is never freed.
   ASSERT_NE(outbox, nullptr);
   for (int child = 0; child < kWriters; ++child) {
     if (fork() != 0) continue;
@@ -65,7 +62,7 @@ TEST(Channel, AFullLogIsALoss) {
   const rlimit small{4096, original.rlim_max};
   Inbox inbox(kTopic);
   setrlimit(RLIMIT_FSIZE, &small);
-  outbox = Outbox::connect(kTopic);
+  static Outbox *outbox = Outbox::connect(kTopic); // It is never freed.
   setrlimit(RLIMIT_FSIZE, &original);
   ASSERT_NE(outbox, nullptr);
   const Outbox::Writer writer = outbox->addWriter();
