@@ -68,7 +68,7 @@ Cell Detector::checkAnew(Cell history, std::uintptr_t address, std::size_t size,
 template <bool kWrites>
 void Detector::access(std::uintptr_t address, std::size_t size, Handle handle, bool atomic) {
   if (!isChecking()) return;
-  if (kWrites && !atomic) ++writes_;
+  if (kWrites && !atomic && awaitsWrite_) awaitWrite(false);
   ++effort_;
   Cell *cell = isScalar(address, size) ? state_->cellFor(address, std::countr_zero(size)) : nullptr;
   if (cell && cell->writer == kElsewhere) cell = shadow_.adapt(address, std::countr_zero(size));
@@ -82,7 +82,7 @@ template <bool kWrites>
 void Detector::accessRuns(std::uintptr_t address, std::size_t size, unsigned grain, Handle handle,
                           bool atomic) {
   if (!isChecking()) return;
-  if (kWrites && !atomic) ++writes_;
+  if (kWrites && !atomic && awaitsWrite_) awaitWrite(false);
   effort_ += 1 + (size / kLineSize);
   const LocksetId locks = locksFor(atomic);
   const bool canSweep = !atomic && isOrdinary(handle);
@@ -325,7 +325,7 @@ void Detector::afterCollection() {
 void Detector::setGate() {
   HotHeader &header = state_->header;
   isSlowForLocksAlone_ =
-      !watches_ && disabled_ == 0 && !countsWrites_ && !tellsEveryExemption_ && lasting_.empty();
+      !watches_ && disabled_ == 0 && !awaitsWrite_ && !tellsEveryExemption_ && lasting_.empty();
   header.divertsSpawns = isIdle() || divertsEverySpawn_;
   if (!canFindRaces() || skipsAccesses_)
     header.gate = Gate::Idle;

@@ -169,11 +169,11 @@ public:
     skipsAccesses_ = skips;
     setGate();
   }
-  /// While this is set, no plain write is missed. Returns how many there were since the last call.
-  std::uint64_t countWrites(bool counts) {
-    countsWrites_ = counts;
+  /// The next plain write ends this, and every check is slow until then. Returns whether one was awaited.
+  bool awaitWrite(bool awaits) {
+    const bool wasAwaited = std::exchange(awaitsWrite_, awaits);
     setGate();
-    return std::exchange(writes_, 0);
+    return wasAwaited;
   }
   /// Otherwise compiled code does so only when the detector is idle: see HotHeader.
   void divertEverySpawn() {
@@ -263,7 +263,7 @@ private:
   bool isWatched(Handle handle) { return watches_ && findings_.isWatched(handle); }
   /// Whether record() and the sweeps may check this access.
   bool isOrdinary(Handle handle) { return !needsSlowPath() && !isWatched(handle); }
-  [[nodiscard]] bool needsSlowPath() const { return disabled_ != 0 || locksets_.anyHeld() || countsWrites_; }
+  [[nodiscard]] bool needsSlowPath() const { return disabled_ != 0 || locksets_.anyHeld() || awaitsWrite_; }
   [[nodiscard]] bool isChecking() const { return state_->header.gate != Gate::Idle && disabled_ == 0; }
   /// As in each iteration of most loops. Does nothing unless that activation has one record, and there is
   /// room.
@@ -309,8 +309,7 @@ private:
   unsigned disabled_ = 0;
   bool watches_ = false;
   bool skipsAccesses_ = false;
-  bool countsWrites_ = false;
-  std::uint64_t writes_ = 0;
+  bool awaitsWrite_ = false;
   std::uint64_t effort_ = 0;
   bool divertsEverySpawn_ = false;
   bool tellsEveryExemption_ = false;

@@ -85,9 +85,13 @@ bool wakeOpenWaits() {
   return wakeIf([](const Fiber &fiber) { return fiber.wait->isOpen; }) != 0;
 }
 
+/// Each that is ready has shown that it will spin for good.
+bool areAllIdle() { return scheduler().idleTurns >= 2 * scheduler().ready.size(); }
+
 /// For a trial, in which time passes at once.
 bool unstickAtOnce() {
-  if (!std::ranges::all_of(scheduler().ready, isStuck)) return false;
+  if (!areAllIdle() && !std::ranges::all_of(scheduler().ready, isStuck)) return false;
+  scheduler().idleTurns = 0;
   Fiber *due = firstDue(/*passesOverStuck=*/true);
   if (!due && endWaitOf(lastWith(Patience::Held))) return true;
   if (!due) due = firstDue(/*passesOverStuck=*/false);
@@ -290,12 +294,14 @@ void letGo() { wake(&detour); }
 void giveWay(const volatile void *polled) {
   Scheduler &all = scheduler();
   Fiber &fiber = currentFiber();
-  fiber.isSpinning = true;
+  // Otherwise it has seen a value change, such as a count of its own attempts.
+  const bool wasSpinning = std::exchange(fiber.isSpinning, true);
   all.ready.push_back(&fiber);
   if (std::ranges::all_of(all.ready, &Fiber::isSpinning)) {
-    relieveSpinners();
-    const bool isIdle = !detour.observer && !firstDue(/*passesOverStuck=*/false) && host::spinsForGood();
+    const bool isIdle = wasSpinning && (!detour.observer || detour.isHolding) && !lastWith(Patience::Brief) &&
+                        !firstDue(/*passesOverStuck=*/false) && host::spinsForGood();
     all.idleTurns = isIdle ? all.idleTurns + 1 : 0;
+    relieveSpinners();
     if (all.idleTurns == 2 * all.ready.size() && !Worker::areOthersAtWork() && !detour.isCopy &&
         !isShared(polled))
       beginDeadlock();

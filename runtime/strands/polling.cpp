@@ -53,8 +53,10 @@ bool isTurnOver(std::uint64_t repeatedAttempts) {
 }
 
 std::uint64_t patienceAt(const LastSeen &seen, const Fiber &fiber) {
-  // A trial knows that this is a wait.
-  if (fiber.fruitless > detour.mostPolls) return kLaterPatience;
+  // A trial knows that this is a wait, or expects one.
+  if (fiber.fruitless > detour.mostPolls ||
+      (detour.isCopy && detour.isHolding && seen.repeats >= kLaterPatience))
+    return kLaterPatience;
   // The longer it goes on, the likelier that it is work.
   return seen.hasWaited ? std::clamp(std::bit_floor(fiber.fruitless), kLaterPatience, kFirstPatience)
                         : kFirstPatience;

@@ -11,7 +11,7 @@ namespace spawnsan {
 
 void Livelock::stopWatching() {
   if (std::exchange(turns_, 0) == 0) return;
-  detector_.countWrites(false);
+  detector_.awaitWrite(false);
   statesByFiber_.clear();
 }
 
@@ -20,7 +20,7 @@ bool Livelock::isCertain() {
   constexpr std::uint64_t kUnwatched = 32;
   constexpr std::size_t kMostStates = 256;
   if (++turns_ < kUnwatched) return false;
-  const bool hasWritten = detector_.countWrites(true) != 0;
+  const bool hasWritten = !detector_.awaitWrite(true);
   const bool hasReadClock = threads::hasReadClock.exchange(false);
 
   const strands::Fiber &fiber = strands::currentFiber();

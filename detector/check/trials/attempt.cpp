@@ -11,7 +11,7 @@ using Held = Plan::Held;
 using Moved = Plan::Moved;
 
 Attempt::Attempt(const Plan &plan, std::uint64_t mostSteps, Detector &detector)
-    : plan_(plan), mostSteps_(mostSteps), detector_(detector) {
+    : plan_(plan), mostSteps_(mostSteps), detector_(detector), takes_(plan.firstSide.id) {
   detour.movesContinuation = plan.moved == Moved::Second && plan.firstSide.mobility == Mobility::Child;
   const bool keepsCreatorWaiting = plan.moved == Moved::Second && plan.firstSide.mobility == Mobility::Task;
   if ((plan.held != Held::Nothing || detour.movesContinuation) && plan.firstSide.canMove() &&
@@ -28,9 +28,11 @@ Attempt::Attempt(const Plan &plan, std::uint64_t mostSteps, Detector &detector)
   detour.dealing = moved.dealing;
 }
 
-Outcome Attempt::outcome() const {
-  if (!hasMoved_ && !hasFirstEnded_ && stage_ == Stage::BeforeHold) return Outcome::WentAstray;
-  return hasSecondWaited_ ? Outcome::FinishedAfterWait : Outcome::Finished;
+Ending Attempt::ending() const {
+  if (!hasMoved_ && !hasFirstEnded_ && stage_ == Stage::BeforeHold) return {Outcome::WentAstray};
+  if (hasSecondWaited_) return {.outcome = Outcome::FinishedAfterWait, .take = takes_.latestMet()};
+  return {.outcome = Outcome::Finished,
+          .take = plan_.held == Held::AfterAccess ? takes_.claimMet() : Point()};
 }
 
 bool Attempt::exposes(const Conflict &conflict) {
@@ -53,7 +55,7 @@ void Attempt::began(Strand &strand) {
     switchesBefore_[around - plan_.aroundSecond.begin()] = detour.switches;
   checkFromHold(strand);
   if ((strand.id == plan_.firstSide.id || strand.id == plan_.secondSide.id) &&
-      (!checksFromHold() || strand.id == detour.moved))
+      (!checksFromHold() || (strand.id == detour.moved && plan_.moved == Moved::Second)))
     detector_.skipAccesses(false);
   if (strand.id != plan_.steal.strand) return;
   // Its records may outlast the steal, so they all count as a thief's, and are used only from then on.
@@ -92,21 +94,21 @@ void Attempt::holdIfDue(const Strand &strand, bool isAtEnd, bool mayHandOver) {
     if (plan_.isPatient) detour.patientUntil = strands::pollCounts.total + kPatience;
     strands::hold();
     detour.patientUntil = 0;
-    Mailbox::presume(Outcome::Crashed);
+    Mailbox::presume({Outcome::Crashed});
     if (stage_ == Stage::HoldingSecond) return;
     stage_ = Stage::LetGo;
     hasSecondWaited_ = !hasSecondEnded_;
     if (hasSecondEnded_ || plan_.skipsSiblings) finish();
     // A wait at a plain flag excuses nothing.
-    if (plan_.held == Held::AfterAccess && (!plan_.judgesChain || isAboutItems()) &&
-        plainPolls == strands::pollCounts.ofPlainFlags)
-      finish();
+    const bool isOver = plan_.held == Held::BeforeTake ||
+                        (plan_.held == Held::AfterAccess && (!plan_.judgesChain || isAboutItems()));
+    if (isOver && plainPolls == strands::pollCounts.ofPlainFlags) finish();
   } else if (stage_ == Stage::HoldingFirst && plan_.held == Held::BeforeTake && isPast(plan_.second)) {
     holdSecond();
   }
 }
 
-void Attempt::reaches(Strand &strand, Step step, const volatile void * /*object*/) {
+void Attempt::reaches(Strand &strand, Step step, const volatile void *object) {
   const bool isSpawn = step == Step::Fork || step == Step::HarmlessSpawn;
   if (isSpawn && robbed_ && strand.id == plan_.steal.strand && strand.steps >= plan_.steal.steps &&
       !std::exchange(hasMoved_, true)) {
@@ -114,18 +116,22 @@ void Attempt::reaches(Strand &strand, Step step, const volatile void * /*object*
     detector_.enableChecking();
   }
   if (step == Step::HarmlessSpawn) return;
+  if (stage_ == Stage::BeforeHold) takes_.approach(step, object);
   holdIfDue(strand, /*isAtEnd=*/false, step != Step::Relaxed && step != Step::Wait);
+  if (stage_ == Stage::BeforeHold) takes_.noteStep(strand, step, object);
+  if (stage_ == Stage::HoldingFirst) takes_.meet(object);
   ++strand.steps;
   checkFromHold(strand);
 }
 
-void Attempt::reads(Strand &strand, const volatile void * /*object*/, bool /*acquires*/) {
+void Attempt::reads(Strand &strand, const volatile void *object, bool /*acquires*/) {
   const auto isDue = [&](Read read) {
     return strand.id == read.after.strand && strand.steps >= read.after.steps &&
            strands::host::site() == read.site;
   };
   if (stage_ != Stage::HoldingFirst) return;
   if (isDue(plan_.weakRead)) return holdSecond();
+  takes_.meet(object);
   if (const auto relay = std::ranges::find_if(plan_.relays, isDue); relay != plan_.relays.end()) {
     relay->site = 0;
     strands::hold();
@@ -136,7 +142,7 @@ void Attempt::polled() {
   if (strands::pollCounts.total > mostSteps_) Mailbox::leave(Outcome::ReachedBound);
   // A program may abort when a wait is very long.
   if (detour.patientUntil != 0 && strands::currentFiber().fruitless > detour.mostPolls)
-    Mailbox::presume(Outcome::FinishedAfterWait);
+    Mailbox::presume({.outcome = Outcome::FinishedAfterWait, .take = takes_.latestMet()});
 }
 
 /// A task can leave a child of its own behind, but only by a switch of fibers.
@@ -176,10 +182,13 @@ void Attempt::ends(Strand &strand) {
                                 (hasAwaitedEnded_ && plan_.second.strand != 0);
   if (hasFirstAccessed && hasSecondEnded_ && (stage_ != Stage::HoldingFirst || plan_.laterStrands-- == 0))
     finish();
+  if (hasSecondEnded_ && stage_ == Stage::HoldingFirst && plan_.held == Held::BeforeTake) finish();
   for (Read &relay : plan_.relays)
     if (relay.after.strand == strand.id) relay = {};
   if (hasAwaitedEnded_ && stage_ == Stage::HoldingSecond && plan_.relays == Relays()) strands::letGo();
   if (hasSecondEnded_ && stage_ == Stage::HoldingFirst && plan_.held == Held::InWait) holdSecond();
+  // Only the first is left to watch, and it may have had to wait.
+  if (hasSecondEnded_ && stage_ == Stage::LetGo && strands::countRivals() != 0) strands::preempt(0);
 }
 
 } // namespace spawnsan

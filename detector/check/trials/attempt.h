@@ -4,6 +4,7 @@
 #include "detector/check/trials/mailbox.h"
 #include "detector/check/trials/plan.h"
 #include "detector/check/trials/reentry.h"
+#include "detector/check/trials/takes.h"
 #include "detector/core/detector.h"
 #include "runtime/strands/worker.h"
 
@@ -16,7 +17,7 @@ public:
 
   void beginPhase();
 
-  [[nodiscard]] Outcome outcome() const;
+  [[nodiscard]] Ending ending() const;
   [[nodiscard]] bool isInWait() const { return plan_.held == Plan::Held::InWait; }
   /// In such a trial, for a conflict on the data of one worker. Returns whether the plan has made it a race.
   bool exposes(const Conflict &conflict);
@@ -37,9 +38,9 @@ private:
   /// go unchecked. No earlier reader then stands in for it.
   [[nodiscard]] bool checksFromHold() const {
     return plan_.held != Plan::Held::Nothing && plan_.held != Plan::Held::InWait &&
-           plan_.moved != Plan::Moved::First;
+           (plan_.moved != Plan::Moved::First || !plan_.goesByWorker);
   }
-  void finish() const { Mailbox::leave(outcome()); }
+  void finish() const { Mailbox::leave(ending()); }
   void holdIfDue(const Strand &strand, bool isAtEnd, bool mayHandOver);
   void holdSecond();
   [[nodiscard]] bool enclosedSecond(const Strand &ended) const;
@@ -51,6 +52,7 @@ private:
   strands::Worker *robbed_ = nullptr; ///< While the strand of `Plan::steal` runs.
   unsigned heldWorker_ = 0;
   Reentry reentry_;
+  Takes takes_;
   Stage stage_ = Stage::BeforeHold;
   bool hasSecondWaited_ = false;
   bool hasMoved_ = false;

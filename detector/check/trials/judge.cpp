@@ -118,19 +118,32 @@ bool Judge::tryPair(const Pair &pair) {
   Case &own = cases_.at(pair.key);
   bool haveMet = false;
   bool hasWaited = false;
+  Point take;
   const auto becomesCopy = [&](const Plan &plan) {
+    take = {};
     if (races_.contains(own.race)) return false;
     const Result *result = nullptr;
     if (attempt(plan, result)) return true;
     if (!result->ending.isFinished()) own.obstacle = result->ending;
     haveMet |= result->metOnTwoWorkers.contains(pair.key.withNoGrounds());
     hasWaited = result->ending.outcome != Outcome::Finished;
+    take = result->ending.take;
+    return false;
+  };
+  // The first is held ever earlier, until nothing that it has taken stops the second.
+  const auto backsOff = [&](Plan plan) {
+    constexpr unsigned kMostTakes = 4;
+    for (unsigned tried = 0; tried != kMostTakes && take.strand != 0; ++tried) {
+      plan.hold = take;
+      if (becomesCopy(plan)) return true;
+    }
     return false;
   };
   return std::ranges::any_of(pair.trials, [&](const Series &series) {
-    return !(series.isForWorkersData && haveMet) &&
-           (becomesCopy(series.first) ||
-            std::ranges::any_of(hasWaited ? series.ifSecondWaits : series.otherwise, becomesCopy));
+    if (series.isForWorkersData && haveMet) return false;
+    if (becomesCopy(series.first)) return true;
+    const std::vector<Plan> &later = hasWaited ? series.ifSecondWaits : series.otherwise;
+    return (series.beforeTake && backsOff(*series.beforeTake)) || std::ranges::any_of(later, becomesCopy);
   });
 }
 

@@ -25,8 +25,7 @@ void Locator::noteMoment(const Strand &strand) {
   const RecordId now = detector_.state().header.nextRecord;
   if (moments_.back().begin == now) moments_.pop_back();
   const Path &path = pathOf(&strand);
-  moments_.push_back({now, path, ++time_, strand.steps, takesByFiber_[&strands::currentFiber()],
-                      path->lastSpawn, path->lastWait});
+  moments_.push_back({now, path, ++time_, strand.steps, path->lastSpawn, path->lastWait});
   detector_.outdateRecords();
 }
 
@@ -48,18 +47,6 @@ void Locator::noteSpawn(const Strand &strand) {
   if (strand.mobility == Mobility::Child) own.lastSpawn = {{strand.id, strand.steps}, own.depth};
 }
 
-void Locator::noteTake(const Strand &strand, Step step, const volatile void *object) {
-  Takes &takes = takesByFiber_[&strands::currentFiber()];
-  std::pmr::vector<Take> open(&memory_);
-  if (takes) open = *takes;
-  std::erase_if(open, [&](const Take &take) { return take.object == object; });
-  // Any update may be the taking of a lock that is made of atomics. So may a test and then a set.
-  const bool wasTested = object && std::exchange(pathOf(&strand)->lastRead, nullptr) == object;
-  if (wasTested || step != Step::Give) open.push_back({object, pathOf(&strand), strand.steps});
-  if (open.size() > Whereabouts::kMostTakes) open.erase(open.begin());
-  takes = open.empty() ? nullptr : share(std::move(open));
-}
-
 void Locator::reaches(Strand &strand, Step step, const volatile void *object) {
   pause_();
   if (step == Step::HarmlessSpawn) {
@@ -78,7 +65,6 @@ void Locator::reaches(Strand &strand, Step step, const volatile void *object) {
     own.lastWait = {
         {strand.id, strand.steps}, own.depth, isolator != paths_.end() ? isolator->second->depth : 0};
   } else {
-    noteTake(strand, step, object);
     pathOf(&strand)->lastStep = lastSteps_[detector_.handOvers().worker()] = time_;
     writes_[object] = {strand.id, time_, step != Step::Relaxed, pathOf(&strand)->lastHops};
   }
@@ -88,7 +74,6 @@ void Locator::reaches(Strand &strand, Step step, const volatile void *object) {
 }
 
 void Locator::reads(Strand &strand, const volatile void *object, bool acquires) {
-  pathOf(&strand)->lastRead = object;
   const auto found = writes_.find(object);
   if (found == writes_.end() || found->second.strand == strand.id) return;
   const Write &write = found->second;
@@ -162,14 +147,15 @@ void Locator::findWeakRead(Whereabouts &where, Time since, const Ancestry *secon
   std::for_each(plainPollers_.begin(), std::ranges::find_if(plainPollers_, isEarlier), addRelay);
 }
 
-Whereabouts Locator::find(Handle first, bool isOnOneWorker) const {
+Whereabouts Locator::find(Handle first, Grounds grounds) const {
   const Moment &earlier = *std::prev(std::ranges::upper_bound(moments_, recordOf(first), {}, &Moment::begin));
   const Moment &now = moments_.back();
   Whereabouts where{earlier.path->strand,
                     now.path->strand,
                     {earlier.path->strand.id, earlier.steps},
                     {now.path->strand.id, now.steps}};
-  where.isOnOneWorker = isOnOneWorker;
+  where.isOnOneWorker = grounds.isOnOneWorker;
+  where.goesByWorker = grounds.dependsOnWorker;
   const auto [firstSide, secondSide] = findSides(where, earlier.path.get(), now.path.get());
   if (where.firstSide.canMove()) where.sharedForks = firstSide->sharedForks;
   where.doesFirstGoOn = std::max(firstSide->lastStep, earlier.path->lastStep) >= earlier.time;
@@ -210,13 +196,6 @@ Whereabouts Locator::find(Handle first, bool isOnOneWorker) const {
   constexpr std::ptrdiff_t kHalf = std::tuple_size_v<strands::NestedStrands> / 2;
   if (nested.size() > where.withinFirst.size()) nested.erase(nested.begin() + kHalf, nested.end() - kHalf);
   std::ranges::copy(nested, where.withinFirst.begin());
-
-  auto *slot = where.takes.begin();
-  for (const Take &take : earlier.takes ? *earlier.takes : std::pmr::vector<Take>()) {
-    const Ancestry *taker = take.path.get();
-    while (taker->depth > firstSide->depth) taker = taker->parent.get();
-    if (taker == firstSide) *slot++ = {take.path->strand.id, take.stepsBefore};
-  }
   return where;
 }
 

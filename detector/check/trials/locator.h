@@ -1,6 +1,7 @@
 // Runs in a copy that repeats the checked run, and remembers where each record was made.
 #pragma once
 
+#include "detector/check/trials/doubts.h"
 #include "detector/check/trials/plan.h"
 #include "detector/core/detector.h"
 #include "runtime/strands/detour.h"
@@ -18,7 +19,7 @@ public:
   Locator(Detector &detector, std::function<void()> pause);
 
   /// For a conflict with the access that is being made.
-  [[nodiscard]] Whereabouts find(Handle first, bool isOnOneWorker) const;
+  [[nodiscard]] Whereabouts find(Handle first, Grounds grounds) const;
 
   void began(Strand &strand) override;
   void reaches(Strand &strand, strands::Step step, const volatile void *object) override;
@@ -63,7 +64,6 @@ private:
     Spawn lastSpawn{}; ///< Its own, or else its parent's.
     Wait lastWait{};   ///< The same.
     Time lastStep = 0; ///< At a lock or an atomic, by it or a descendant that has ended.
-    const volatile void *lastRead = nullptr; ///< Since its last step.
     Hops lastHops{};
     Hops lastWeakHops{}; ///< One of them is weak.
   };
@@ -76,19 +76,11 @@ private:
     Hops before;
   };
 
-  struct Take {
-    const volatile void *object = nullptr;
-    Path path;
-    std::uint32_t stepsBefore = 0;
-  };
-  using Takes = std::shared_ptr<const std::pmr::vector<Take>>;
-
   struct Moment {
     RecordId begin;
     Path path;
     Time time = 0;
     std::uint32_t steps = 0;
-    Takes takes{};
     Spawn lastSpawn{};
     Wait lastWait{};
     Spawn harmlessSpawn{}; ///< It starts no moment, so an access may lie on either side of it.
@@ -97,7 +89,6 @@ private:
   [[nodiscard]] const Path &pathOf(const Strand *strand) const;
   void noteMoment(const Strand &strand);
   void noteSpawn(const Strand &strand);
-  void noteTake(const Strand &strand, strands::Step step, const volatile void *object);
   void findWeakRead(Whereabouts &where, Time since, const Ancestry *second, const Ancestry *side) const;
   static std::array<const Ancestry *, 2> findSides(Whereabouts &where, const Ancestry *first,
                                                    const Ancestry *second);
@@ -116,7 +107,6 @@ private:
   std::function<void()> pause_;
   Path root_;
   std::unordered_map<const Strand *, Path> paths_;
-  std::unordered_map<const void *, Takes> takesByFiber_;
   std::unordered_map<const volatile void *, Write> writes_;
   std::unordered_map<unsigned, Time> lastSteps_;             ///< By worker, as in Ancestry.
   std::unordered_map<StrandId, std::uint64_t> forksByChild_; ///< For the children that have yet to begin.

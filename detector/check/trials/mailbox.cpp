@@ -72,10 +72,10 @@ void Mailbox::send(std::string_view message) {
   if (!own->put(message)) leave(Outcome::ReachedBound);
 }
 
-void Mailbox::presume(Outcome outcome) { own->ending_ = {outcome}; }
+void Mailbox::presume(const Ending &ending) { own->ending_ = ending; }
 
-void Mailbox::leave(Outcome outcome, long call) {
-  own->ending_ = {outcome, call};
+void Mailbox::leave(const Ending &ending) {
+  presume(ending);
   directCall(SYS_exit_group, 0);
   __builtin_unreachable();
 }

@@ -1,6 +1,8 @@
 // Memory that a process shares with its copies, which is all that they can change outside themselves.
 #pragma once
 
+#include "detector/check/trials/plan.h"
+
 #include <array>
 #include <optional>
 #include <string>
@@ -28,6 +30,7 @@ enum class Outcome : std::uint8_t {
 struct Ending {
   Outcome outcome;
   long call = 0; ///< The system call that was refused.
+  Point take{};  ///< Of a trial: what the first side had taken that may have stopped the second.
 
   [[nodiscard]] bool isFinished() const {
     return outcome == Outcome::Finished || outcome == Outcome::FinishedAfterWait;
@@ -51,8 +54,9 @@ public:
   /// Of the running copy.
   static void send(std::string_view message);
   /// What it has come to if it dies.
-  static void presume(Outcome outcome);
-  [[noreturn]] static void leave(Outcome outcome, long call = 0);
+  static void presume(const Ending &ending);
+  [[noreturn]] static void leave(const Ending &ending);
+  [[noreturn]] static void leave(Outcome outcome) { leave(Ending{outcome}); }
 
 private:
   Ending ending_;

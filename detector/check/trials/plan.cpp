@@ -30,6 +30,7 @@ std::vector<Moved> movesFor(const Whereabouts &where, bool dependsOnWorker) {
 Plan moving(Moved moved, const Whereabouts &where) {
   Plan plan{where.firstSide, where.secondSide, where.aroundSecond, moved};
   plan.judgesChain = where.isOnOneWorker;
+  plan.goesByWorker = where.goesByWorker;
   return plan;
 }
 
@@ -52,12 +53,9 @@ Series seriesFor(Moved moved, const Whereabouts &where, bool isHandedOver) {
     series.ifSecondWaits = series.otherwise = {parted};
   if (!isHandedOver) return series;
   series.first.laterStrands = 2;
-  for (const Point take : where.takes)
-    if (take.strand != 0) {
-      Plan &plan = series.ifSecondWaits.emplace_back(holding(parted, Held::BeforeTake, take));
-      plan.second = where.second;
-      plan.awaited = where.first.strand;
-    }
+  series.beforeTake = holding(parted, Held::BeforeTake, {});
+  series.beforeTake->second = where.second;
+  series.beforeTake->awaited = where.first.strand;
   return series;
 }
 
@@ -81,16 +79,14 @@ void addForHandOver(std::vector<Series> &all, const Whereabouts &where) {
     all.emplace_back(moving(Moved::First, where)).first.distance =
         (first.member + 1) % first.members == where.secondSide.dealing.member ? 2 : 1;
   if (where.weakRead.after.strand == 0 && where.relays.front().after.strand == 0) return;
-  const auto addWeak = [&](Plan plan) {
+  const auto weak = [&](Plan plan) {
     plan.weakRead = where.weakRead;
     plan.relays = where.relays;
     plan.awaited = where.weakWriter;
-    all.push_back({plan});
+    return plan;
   };
-  addWeak(held);
   // That read may be the taking of a lock, which the second cannot come to while the first has it.
-  if (const Point take = where.takes.front(); take.strand != 0)
-    addWeak(holding(moving(held.moved, where), Held::BeforeTake, take));
+  all.push_back({weak(held), weak(holding(moving(held.moved, where), Held::BeforeTake, {}))});
 }
 
 /// A side may take the address of its worker's data to another worker, while the first goes on to the other.

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <compare>
+#include <optional>
 #include <vector>
 
 namespace spawnsan {
@@ -47,14 +48,10 @@ using Relays = std::array<Read, strands::kMostRelays>;
 
 /// Where the two accesses of a doubt were made. A point or a side is zero where there is none.
 struct Whereabouts {
-  static constexpr std::size_t kMostTakes = 3;
-
   Side firstSide;
   Side secondSide;
   Point first;
   Point second;
-  /// Where the first took the locks, or what may be locks, that it had at its access.
-  std::array<Point, kMostTakes> takes{};
   /// The second's last read of what was written after the first access, where that or one of its relays had
   /// no release or no acquire.
   Read weakRead{};
@@ -70,6 +67,7 @@ struct Whereabouts {
   std::uint64_t sharedForks = 0;
   std::uint64_t length = 0; ///< As Detector::effort(), from the start of the first side to the second access.
   bool isOnOneWorker = false;
+  bool goesByWorker = false;   ///< As in Plan.
   bool doesFirstGoOn = false;  ///< After the access, its side took a lock, or wrote to an atomic.
   bool doesWorkerGoOn = false; ///< So did a later strand of its worker.
 };
@@ -105,7 +103,8 @@ struct Plan {
   strands::NestedStrands tiedTasks{};
   /// The children between the two never start, so none can keep the second waiting.
   bool skipsSiblings = false;
-  bool isPatient = false; ///< The second may give up a wait after many attempts, and go on regardless.
+  bool isPatient = false;    ///< The second may give up a wait after many attempts, and go on regardless.
+  bool goesByWorker = false; ///< A strand may take other steps if it is moved.
 
   friend auto operator<=>(const Plan &, const Plan &) = default;
 };
@@ -113,6 +112,8 @@ struct Plan {
 /// A plan, and those that its outcome calls for.
 struct Series {
   Plan first;
+  /// Its hold is where the trial before it found that the first side took something: see takes.h.
+  std::optional<Plan> beforeTake{};
   std::vector<Plan> ifSecondWaits{};
   std::vector<Plan> otherwise{};
   bool isForWorkersData = false; ///< It is of no use once the two have met on two workers.

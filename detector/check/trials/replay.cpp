@@ -114,7 +114,7 @@ void Replay::reaches(Strand &strand, strands::Step step, const volatile void * /
 
 void Replay::endPhase(bool isExit) {
   if (!isExit && checker_.strands.phase() != order_.phase) return;
-  if (attempt_) Mailbox::leave(attempt_->outcome());
+  if (attempt_) Mailbox::leave(attempt_->ending());
   if (locator_) endSearch();
   Mailbox::leave(Outcome::WentAstray);
 }
@@ -132,7 +132,7 @@ bool Replay::raise(const Doubt &doubt, const Conflict &conflict) {
   }
   if (!isOfInterest(doubt.key)) return false;
   if (missing_.erase(doubt.key) != 0) effortWhenFound_ = checker_.detector.effort();
-  const Whereabouts where = locator_->find(conflict.first, doubt.key.grounds.isOnOneWorker);
+  const Whereabouts where = locator_->find(conflict.first, doubt.key.grounds);
   const auto [entry, isFirst] = found_.try_emplace(doubt.key, where, checker_.detector.effort());
   if (isFirst) {
     Heading heading{.kind = Heading::Kind::Doubt, .key = doubt.key, .where = where};

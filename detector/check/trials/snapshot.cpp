@@ -87,7 +87,7 @@ std::optional<std::vector<std::string>> Snapshot::take(const std::vector<std::sp
   sigprocmask(SIG_SETMASK, &programs, nullptr);
   if (!order && (process_ < 0 || !waitWhile(Stage::Ordered))) process_ = 0;
   if (order && !platform::confine([](long call, bool isInput) {
-        Mailbox::leave(isInput ? Outcome::NeededInput : Outcome::NeededCall, call);
+        Mailbox::leave({isInput ? Outcome::NeededInput : Outcome::NeededCall, call});
       }))
     Mailbox::leave(Outcome::NotConfined);
   return order;
