@@ -19,6 +19,7 @@ enum class Step : std::uint8_t {
   Give,
   /// Its worker may start another task meanwhile. The object is null, or the strand whose tasks alone it may.
   Wait,
+  Park, ///< Another worker may be the one to go on with it.
 };
 
 /// Follows a copy of the process. Any of these may hold the running strand, or end the process.
@@ -54,9 +55,10 @@ struct Detour {
   bool isCopy = false;
   Observer *observer = nullptr;
 
-  StrandId moved = 0;    ///< Runs on another worker.
-  Dealing dealing{};     ///< Of that strand.
-  unsigned distance = 1; ///< From the member that had that strand to the one that gets it.
+  StrandId moved = 0;       ///< Runs on another worker.
+  Dealing dealing{};        ///< Of that strand.
+  unsigned distance = 1;    ///< From the member that had that strand to the one that gets it.
+  bool isMovedLast = false; ///< The rest of its loop goes to the member that had it.
   StrandId held = 0;
   StrandId onlySibling = 0;   ///< If set, no other child of that parent starts during the hold.
   NestedStrands withinHeld{}; ///< Those that lead to the access.

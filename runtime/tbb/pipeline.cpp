@@ -22,6 +22,20 @@ struct Filter {
   char lock = 0;
 };
 
+/// Not inlined, since the address of a thread-local variable may be kept from before a move.
+[[gnu::noinline]] void goOnElsewhere(Running carried) {
+  carried.slot = (carried.slot + 1) % slotsOf(carried.arena);
+  running = carried;
+}
+
+/// An item that finds a serial filter busy is left there, for whichever thread comes out of it.
+void park() {
+  const Running carried = running;
+  const strands::Worker *before = strands::currentFiber().worker;
+  strands::reach(strands::Step::Park, nullptr);
+  if (strands::currentFiber().worker != before) goOnElsewhere(carried);
+}
+
 class Pipeline {
 public:
   Pipeline(RunFilter *runFilter, void *model, std::span<const Order> orders, std::size_t mostItems)
@@ -91,6 +105,7 @@ private:
     void *item = nullptr;
     bool isAlive = true;
     for (std::size_t index = 0; index < filters_.size(); ++index) {
+      if (index != 0 && filters_[index].order != Order::Parallel) park();
       enter(filters_[index], number);
       isAlive = isAlive && apply(index, item);
       isOver_ |= !isAlive;

@@ -131,6 +131,7 @@ const SimdLanes::Loop *SimdLanes::loopOf(const Conflict &conflict) const {
 
 bool SimdLanes::keepOrderOf(const Conflict &conflict) const {
   const Loop &loop = *loopOf(conflict);
+  if (loop.body->isUnordered != 0) return false;
   const HotState &state = checker_.detector.state();
   const RecordId firstInLoop = checker_.detector.bags().levels()[loop.level].firstRecord;
   const Path first = pathTo(state, conflict.first, firstInLoop);

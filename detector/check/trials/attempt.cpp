@@ -19,6 +19,7 @@ Attempt::Attempt(const Plan &plan, std::uint64_t mostSteps, Detector &detector)
     detour.held = plan.firstSide.id;
   std::ranges::transform(plan.relays, detour.relays.begin(), [](Read read) { return read.after.strand; });
   detour.distance = plan.distance;
+  detour.isMovedLast = plan.isMovedLast;
   if (plan.skipsSiblings) detour.onlySibling = plan.secondSide.id;
   detour.isHeldAfterAccess = plan.held == Held::AfterAccess;
   detour.withinHeld = plan.withinFirst;
@@ -42,7 +43,7 @@ bool Attempt::exposes(const Conflict &conflict) {
 }
 
 void Attempt::checkFromHold(const Strand &strand) {
-  if (strand.id == plan_.hold.strand && strand.steps == plan_.hold.steps) detector_.skipAccesses(false);
+  if (Point{strand.id, strand.steps} == plan_.hold) detector_.skipAccesses(false);
 }
 
 /// The root has begun already.
@@ -100,16 +101,16 @@ void Attempt::holdIfDue(const Strand &strand, bool isAtEnd, bool mayHandOver) {
     hasSecondWaited_ = !hasSecondEnded_;
     if (hasSecondEnded_ || plan_.skipsSiblings) finish();
     // A wait at a plain flag excuses nothing.
-    const bool isOver = plan_.held == Held::BeforeTake ||
-                        (plan_.held == Held::AfterAccess && (!plan_.judgesChain || isAboutItems()));
-    if (isOver && plainPolls == strands::pollCounts.ofPlainFlags) finish();
+    if (plan_.held == Held::AfterAccess && (!plan_.judgesChain || isAboutItems()) &&
+        plainPolls == strands::pollCounts.ofPlainFlags)
+      finish();
   } else if (stage_ == Stage::HoldingFirst && plan_.held == Held::BeforeTake && isPast(plan_.second)) {
     holdSecond();
   }
 }
 
 void Attempt::reaches(Strand &strand, Step step, const volatile void *object) {
-  const bool isSpawn = step == Step::Fork || step == Step::HarmlessSpawn;
+  const bool isSpawn = step == Step::Fork || step == Step::HarmlessSpawn || step == Step::Park;
   if (isSpawn && robbed_ && strand.id == plan_.steal.strand && strand.steps >= plan_.steal.steps &&
       !std::exchange(hasMoved_, true)) {
     strands::moveTo(Spawns::otherWorker());
@@ -117,7 +118,7 @@ void Attempt::reaches(Strand &strand, Step step, const volatile void *object) {
   }
   if (step == Step::HarmlessSpawn) return;
   if (stage_ == Stage::BeforeHold) takes_.approach(step, object);
-  holdIfDue(strand, /*isAtEnd=*/false, step != Step::Relaxed && step != Step::Wait);
+  holdIfDue(strand, /*isAtEnd=*/false, step != Step::Relaxed && step != Step::Wait && step != Step::Park);
   if (stage_ == Stage::BeforeHold) takes_.noteStep(strand, step, object);
   if (stage_ == Stage::HoldingFirst) takes_.meet(object);
   ++strand.steps;
@@ -180,8 +181,8 @@ void Attempt::ends(Strand &strand) {
   const bool hasFirstAccessed = hasFirstEnded_ ||
                                 (stage_ != Stage::BeforeHold && plan_.held == Held::AfterAccess) ||
                                 (hasAwaitedEnded_ && plan_.second.strand != 0);
-  if (hasFirstAccessed && hasSecondEnded_ && (stage_ != Stage::HoldingFirst || plan_.laterStrands-- == 0))
-    finish();
+  const bool awaitsLater = stage_ == Stage::HoldingFirst || plan_.held == Held::Nothing;
+  if (hasFirstAccessed && hasSecondEnded_ && (!awaitsLater || plan_.laterStrands-- == 0)) finish();
   if (hasSecondEnded_ && stage_ == Stage::HoldingFirst && plan_.held == Held::BeforeTake) finish();
   for (Read &relay : plan_.relays)
     if (relay.after.strand == strand.id) relay = {};

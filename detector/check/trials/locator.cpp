@@ -59,6 +59,8 @@ void Locator::reaches(Strand &strand, Step step, const volatile void *object) {
     ++forks_;
     // The real threads of other fibers would not come along into a copy.
     if (!strands::hasCompany()) forksByChild_[strands::nextChildId()] = forks_;
+  } else if (step == Step::Park) {
+    pathOf(&strand)->lastSpawn = {{strand.id, strand.steps}, pathOf(&strand)->depth};
   } else if (step == Step::Wait) {
     const auto isolator = paths_.find(static_cast<const Strand *>(const_cast<const void *>(object)));
     Ancestry &own = *pathOf(&strand);

@@ -33,7 +33,7 @@ private:
   /// Counts the moments, whose records a collection renumbers.
   using Time = std::uint64_t;
 
-  /// One that Cilk's workers may steal after.
+  /// After one, or after a Step::Park, another worker may go on with the strand.
   struct Spawn {
     Point point;
     std::size_t depth = 0;

@@ -8,6 +8,8 @@ namespace {
 using Moved = Plan::Moved;
 using Held = Plan::Held;
 
+constexpr unsigned kLaterStrands = 2;
+
 /// Either access may be the one that goes by its worker, so both are moved in turn. A strand may take other
 /// steps on another worker, so its hold is surest where the others move instead.
 std::vector<Moved> movesFor(const Whereabouts &where, bool dependsOnWorker) {
@@ -52,11 +54,24 @@ Series seriesFor(Moved moved, const Whereabouts &where, bool isHandedOver) {
   if (!isHandedOver && where.doesFirstGoOn && moved != Moved::Nothing)
     series.ifSecondWaits = series.otherwise = {parted};
   if (!isHandedOver) return series;
-  series.first.laterStrands = 2;
+  series.first.laterStrands = kLaterStrands;
   series.beforeTake = holding(parted, Held::BeforeTake, {});
   series.beforeTake->second = where.second;
   series.beforeTake->awaited = where.first.strand;
   return series;
+}
+
+/// No later piece on a moved piece's new worker is to hand over for it.
+Plan movingOutOfReach(Moved moved, const Whereabouts &where) {
+  Plan plan = moving(moved, where);
+  if (moved != Moved::First || where.firstSide.mobility != Mobility::Piece) return plan;
+  plan.laterStrands = kLaterStrands;
+  const Dealing &first = where.firstSide.dealing;
+  // A second that goes by its worker should stay there, which may take a third member.
+  plan.isMovedLast = where.isOnOneWorker || first.members == 2;
+  if (!plan.isMovedLast && (first.member + 1) % first.members == where.secondSide.dealing.member)
+    plan.distance = 2;
+  return plan;
 }
 
 /// A hold that keeps the second from its access does not show that the chain is the reason.
@@ -71,13 +86,10 @@ void addForHandOver(std::vector<Series> &all, const Whereabouts &where) {
   }
   if (where.firstSide.mobility == Mobility::Child) main.ifSecondWaits.emplace_back(held).skipsSiblings = true;
   // The chain may have formed only because one worker ran both.
-  if (held.moved != Moved::Nothing) main.otherwise.push_back(moving(held.moved, where));
+  if (held.moved != Moved::Nothing) main.otherwise.push_back(movingOutOfReach(held.moved, where));
   // Or because the first's worker went on to another piece, which then handed over.
-  if (const Dealing &first = where.firstSide.dealing; !where.isOnOneWorker &&
-                                                      where.firstSide.mobility == Mobility::Piece &&
-                                                      where.doesWorkerGoOn && first.members > 2)
-    all.emplace_back(moving(Moved::First, where)).first.distance =
-        (first.member + 1) % first.members == where.secondSide.dealing.member ? 2 : 1;
+  if (!where.isOnOneWorker && where.firstSide.mobility == Mobility::Piece && where.doesWorkerGoOn)
+    all.push_back({movingOutOfReach(Moved::First, where)});
   if (where.weakRead.after.strand == 0 && where.relays.front().after.strand == 0) return;
   const auto weak = [&](Plan plan) {
     plan.weakRead = where.weakRead;

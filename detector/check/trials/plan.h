@@ -91,12 +91,13 @@ struct Plan {
   Read weakRead{}; ///< The second is held there in turn, so that it sees what the first goes on to write.
   /// The second goes on once this has ended, as well as the relays. Zero stands for the first side.
   StrandId awaited = 0;
-  Relays relays{};       ///< These are held until then.
-  unsigned distance = 1; ///< As in Detour.
-  Point steal{};         ///< From its next spawn on, the rest of that strand runs on another worker.
+  Relays relays{};          ///< These are held until then.
+  unsigned distance = 1;    ///< As in Detour.
+  bool isMovedLast = false; ///< The same.
+  Point steal{};            ///< From its next spawn on, the rest of that strand runs on another worker.
   /// The checked run had both on one worker, where the clocks tell less. So the trial goes on after the hold.
   bool judgesChain = false;
-  /// With the first held, another strand may take the second's part, such as the last to arrive.
+  /// With the first held or moved, another strand may take the second's part, such as the last to arrive.
   unsigned laterStrands = 0;
   strands::NestedStrands withinFirst{}; ///< Their parents go on while they are held.
   /// Around the first side. While one of them waits, its worker may not start the second.

@@ -58,7 +58,7 @@ Cell LockedHistories::addLabelled(Cell history, Entry access) {
   }
   access.label = labelOf(access.handle);
   if (isNews(access)) return add(access);
-  if (handOvers_.anyMade()) hasChanged |= addAsNewest(access);
+  if (handOvers_.anyBegun()) hasChanged |= addAsNewest(access);
   return hasChanged ? store() : history;
 }
 

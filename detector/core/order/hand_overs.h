@@ -50,6 +50,8 @@ public:
 
   [[nodiscard]] bool leadFrom(Handle access) const;
   [[nodiscard]] bool anyMade() const { return objects_.size() != 0; }
+  /// Also true after a fence, which may release later.
+  [[nodiscard]] bool anyBegun() const { return hasReleased_; }
 
   /// A store starts a new release sequence. An update, or an unlock, continues the object's.
   enum class Sequence : bool { Continued, New };
