@@ -59,14 +59,12 @@ inline std::optional<TemplateArguments> canonicalArguments(clang::Sema &sema, cl
 #endif
 }
 
-/// Clang 19 turns a `loop` that binds to a team into a `for`.
-inline bool isLoopAsFor([[maybe_unused]] const clang::OMPExecutableDirective &directive) {
+/// Clang 19 turns a `loop` into a `for`, a `distribute` or a `simd`.
+inline bool isWrittenAsLoop(const clang::OMPExecutableDirective &directive) {
 #if LLVM_VERSION_MAJOR < 20
-  return llvm::isa<clang::OMPForDirective>(directive) &&
-         directive.getMappedDirective() == llvm::omp::OMPD_loop;
-#else
-  return false;
+  if (directive.getMappedDirective() == llvm::omp::OMPD_loop) return true;
 #endif
+  return clang::isOpenMPGenericLoopDirective(directive.getDirectiveKind());
 }
 
 } // namespace spawnsan

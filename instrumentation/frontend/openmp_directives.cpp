@@ -88,6 +88,12 @@ public:
   /// Returns what takes its place.
   Stmt *mend(Stmt *node) {
     if (!node || isa<LambdaExpr>(node)) return node;
+    if (unorderedBodies_.erase(node))
+      return builder_.block({marker(OpenMpPromise::AnyOrder, *node), mend(node)}, node->getSourceRange());
+    if (auto *loop = dyn_cast<OMPLoopDirective>(node);
+        loop && runtime_ == OpenMpRuntime::Own &&
+        (isWrittenAsLoop(*loop) || loop->hasClausesOfKind<OMPOrderClause>()))
+      unorderedBodies_.insert(loop->getBody());
     // A directive's body is not among its children.
     if (auto *captured = dyn_cast<CapturedStmt>(node)) {
       Stmt *body = mend(captured->getCapturedStmt());
@@ -139,7 +145,7 @@ private:
       const auto *bind = loop->getSingleClause<OMPBindClause>();
       return !bind || bind->getBindKind() == OMPC_BIND_parallel;
     }
-    if (isLoopAsFor(directive)) return true;
+    if (isa<OMPForDirective>(directive) && isWrittenAsLoop(directive)) return true;
     const auto *schedule = directive.getSingleClause<OMPScheduleClause>();
     if (!isa<OMPForDirective>(directive) || directive.hasClausesOfKind<OMPOrderedClause>() ||
         (schedule && schedule->getScheduleKind() != OMPC_SCHEDULE_static))
@@ -210,6 +216,7 @@ private:
   ASTContext &context_;
   OpenMpRuntime runtime_;
   Diagnostics &diagnostics_;
+  llvm::SmallPtrSet<const Stmt *, 4> unorderedBodies_; ///< Of the loops that are being mended.
 };
 
 } // namespace

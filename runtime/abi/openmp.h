@@ -22,6 +22,10 @@ inline constexpr std::int32_t kLastOfSeriesFlag = 1 << 20;
 inline constexpr std::int32_t kAnyDealingFlag = 1 << 21;
 /// In its file, a piece may come to follow another than its counterpart, as through `ordered`.
 inline constexpr std::int32_t kCrossesPiecesFlag = 1 << 22;
+/// A region shares out each of its chunks, though two iterations of one could have gone to two teams.
+inline constexpr std::int32_t kPassesChunksOnFlag = 1 << 23;
+/// That region may take a lock, which excludes only the threads of one team.
+inline constexpr std::int32_t kTakesLocksFlag = 1 << 24;
 
 // What the passes add to the flags of `__kmpc_omp_task_alloc`.
 /// Its creator will wait for its children before it ends.
@@ -34,5 +38,7 @@ inline constexpr std::int32_t kMayWaitFlag = 1 << 28;
 inline constexpr std::int32_t kUncheckedDataFlag = 1 << 27;
 /// It is awaited, and its file has no spawn whose sync could come between the task and the wait.
 inline constexpr std::int32_t kStrictFlag = 1 << 26;
+/// It is a taskloop, and its creator does nothing before it waits for the loop's tasks.
+inline constexpr std::int32_t kJoinedAtOnceFlag = 1 << 25;
 
 } // namespace spawnsan::openmp

@@ -22,7 +22,8 @@ struct Step {
 /// Its steps follow it: the body's in their order of execution, and then those of the functions that it
 /// calls.
 struct Loop {
-  std::uint32_t safeLength; ///< Zero if there is no `safelen`.
+  std::uint32_t safeLength;  ///< Zero if there is no `safelen`.
+  std::uint32_t isUnordered; ///< As under `order(concurrent)`, its lanes keep no dependence at all.
   /// It uses one array in so many places that one reader and one writer for each byte could hide a race.
   std::uint32_t isIntricate;
   std::uint32_t stepCount;

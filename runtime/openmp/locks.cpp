@@ -32,6 +32,7 @@ public:
         host::beginObject({reinterpret_cast<const char *>(own.get()), sizeof(Lock)});
       }
       lock_ = own.get();
+      if (strands::isScheduled()) strands::currentFiber().worker->mayHaveOwnLock = true;
     }
   }
 

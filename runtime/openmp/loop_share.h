@@ -58,10 +58,15 @@ public:
 
   void lose(Chunk piece) { lost_ = piece; }
   void gain(Chunk piece) { gained_ = piece; }
+  /// One member gets all that comes after the piece.
+  void cutAfter(Chunk piece, bool getsRest, std::uint64_t chunkSize) {
+    cut_ = piece.first + piece.count;
+    if (getsRest) afterCut_ = LoopShare(iterations_ - cut_, chunkSize, 1, 0);
+  }
 
   /// In ascending order, and empty after the last. Calls `passOver` with the lost piece when its turn comes.
   Chunk take(auto passOver) {
-    Chunk next = rest_.count != 0 ? std::exchange(rest_, {}) : own_.take();
+    Chunk next = rest_.count != 0 ? std::exchange(rest_, {}) : takeOwn();
     if (gained_.count != 0 && (next.count == 0 || gained_.first < next.first)) {
       rest_ = next;
       return std::exchange(gained_, {});
@@ -80,8 +85,17 @@ public:
   }
 
 private:
+  Chunk takeOwn() {
+    if (const Chunk own = own_.take(); own.count != 0 && own.first < cut_)
+      return {own.first, std::min(own.count, cut_ - own.first)};
+    const Chunk later = afterCut_.take();
+    return later.count != 0 ? Chunk{cut_ + later.first, later.count} : Chunk();
+  }
+
   LoopShare own_;
+  LoopShare afterCut_;
   std::uint64_t iterations_ = 0;
+  std::uint64_t cut_ = UINT64_MAX;
   Chunk rest_;
   Chunk lost_;
   Chunk gained_;

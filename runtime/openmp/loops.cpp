@@ -19,9 +19,9 @@ template <class Index> std::uint64_t countOf(Index lower, Index upper) {
 
 void beginLoop(Member &member, std::int32_t code, std::uint64_t iterations, std::int64_t givenChunk,
                bool isSections) {
-  const auto algorithm =
-      static_cast<Code>(code & ~(static_cast<std::int32_t>(Code::ModifierMask) | kLastOfSeriesFlag |
-                                 kAnyDealingFlag | kCrossesPiecesFlag));
+  const auto algorithm = static_cast<Code>(code & ~(static_cast<std::int32_t>(Code::ModifierMask) |
+                                                    kLastOfSeriesFlag | kAnyDealingFlag | kCrossesPiecesFlag |
+                                                    kPassesChunksOnFlag | kTakesLocksFlag));
   // The codes of `distribute` have the bit of `ordered` too.
   const bool isOrdered = (code & static_cast<std::int32_t>(Code::ModifierOrdered)) != 0 &&
                          algorithm < Code::BaseDistributeChunked;
@@ -67,11 +67,13 @@ void beginLoop(Member &member, std::int32_t code, std::uint64_t iterations, std:
   Loop &loop = member.loop;
   loop = {.share = {LoopShare(iterations, chunk, members, seat), iterations},
           .work = {id, series, series != 0 ? series : id, series != 0 && (code & kLastOfSeriesFlag) == 0,
-                   (code & kCrossesPiecesFlag) != 0},
+                   (code & kCrossesPiecesFlag) != 0, member.team.isAlone() ? iterations : 0},
           .lastPiece = iterations - 1 - (keepsChunksWhole ? (iterations - 1) % chunk : 0),
           .next = {},
           .keepsChunksWhole = keepsChunksWhole,
-          .isOrdered = isOrdered && members > 1};
+          .isOrdered = isOrdered && members > 1,
+          .passesChunksOn = (code & kPassesChunksOnFlag) != 0 && !keepsChunksWhole && members > 1,
+          .takesLocks = (code & kTakesLocksFlag) != 0};
   if (isRedealt(member.team, loop.work.shape)) {
     const Dealing &moved = strands::detour.dealing;
     const Chunk piece{moved.number,
@@ -79,6 +81,8 @@ void beginLoop(Member &member, std::int32_t code, std::uint64_t iterations, std:
     if (member.number == moved.member) loop.share.lose(piece);
     if (&member == &member.team.neighbourOf(moved.member + strands::detour.distance - 1))
       loop.share.gain(piece);
+    if (strands::detour.isMovedLast)
+      loop.share.cutAfter(piece, /*getsRest=*/member.number == moved.member, keepsChunksWhole ? chunk : 0);
   }
   if (loop.isOrdered) {
     if (++member.orderedLoops > member.team.orderedLoops.size()) member.team.orderedLoops.emplace_back();
@@ -91,9 +95,13 @@ void beginLoop(Member &member, std::int32_t code, std::uint64_t iterations, std:
 Chunk takeChunk(Member &member) {
   Loop &loop = member.loop;
   endPieceOf(member);
-  const Chunk chunk = loop.share.take([&](Chunk lost) { leaveToNeighbour(loop.work.id + lost.first); });
+  Chunk chunk = std::exchange(loop.rest, {});
+  if (chunk.count == 0)
+    chunk = loop.share.take([&](Chunk lost) { leaveToNeighbour(loop.work.id + lost.first); });
   if (chunk.count == 0) return chunk;
-  loop.chunkStart = chunk.first;
+  // Only several threads that share no lock keep a chunk's iterations as far apart as two teams would.
+  if (loop.passesChunksOn && (loop.takesLocks || !loop.hasMadeTeam))
+    loop.rest = {chunk.first + 1, std::exchange(chunk.count, 1) - 1};
   awaitMovedPiece(loop.work.id + chunk.first);
   member.beginPieces(chunk.first, loop.keepsChunksWhole ? 1 : chunk.count);
   return chunk;
@@ -202,11 +210,14 @@ int __spawnsan_openmp_merge_iterations() noexcept {
   return !share || share->mergePieces() ? 1 : 0;
 }
 
-std::uint64_t __spawnsan_openmp_chunk_start() noexcept { return currentMember().loop.chunkStart; }
+std::uint64_t __spawnsan_openmp_chunk_start() noexcept {
+  const Share *share = currentTask().share;
+  return share ? share->firstIteration() : 0;
+}
 
 std::uint64_t __spawnsan_openmp_lone_loop_size() noexcept {
-  const Member &member = currentMember();
-  return member.team.isAlone() ? member.loop.share.iterations() : 0;
+  const Share *share = currentTask().share;
+  return share ? share->loneSize() : 0;
 }
 
 int __spawnsan_openmp_has_more() noexcept {

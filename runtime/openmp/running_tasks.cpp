@@ -44,6 +44,7 @@ struct Launch {
   TaskBlock &block;
   StrandId loop;
   Chunk iterations;
+  std::uint64_t loneSize;
   DependenceTable::Placement placement{};
   ForkTraits traits{};
   Member *hired = nullptr;
@@ -80,7 +81,8 @@ void Launch::runIterations() const {
                             .dealing = block.task->strand.dealing,
                             .mobility = Mobility::Task,
                             .group = &ended,
-                            .isJoinedAlone = true});
+                            .isJoinedAlone = true,
+                            .loneSize = loneSize});
   share.beginPieces(iterations.first, iterations.count);
   block.descriptor()->routine(0, block.descriptor());
   share.end();
@@ -148,7 +150,7 @@ bool mayNeedFiber(const TaskBlock &block, const Task &creator) {
 void defer(TaskBlock &block, const TaskTerms &terms) {
   Task &creator = currentTask();
   const bool isAlone = !creator.member.team.isParallel();
-  if (isAlone) host::prepareToFork(&isAlone);
+  prepareToDefer(creator);
   strands::joinEarlierItems();
   const StrandId id =
       terms.iterations.count == 1 ? terms.loop + terms.iterations.first : strands::takeChildId();
@@ -161,7 +163,11 @@ void defer(TaskBlock &block, const TaskTerms &terms) {
   task.strand.dealing.members = creator.member.team.size();
   task.strand.frames = nullptr;
 
-  Launch launch{.block = block, .loop = terms.loop, .iterations = terms.iterations, .hired = hired};
+  Launch launch{.block = block,
+                .loop = terms.loop,
+                .iterations = terms.iterations,
+                .loneSize = terms.loneSize,
+                .hired = hired};
   if (!terms.dependences.empty()) launch.place(*creator.scope, terms.dependences);
   launch.traits = {.mayBeOvertaken = creator.scope->addChild(*block.completion, block.has(kAwaitedFlag)),
                    .migrates = true,
@@ -204,7 +210,8 @@ bool runAsStrictChild(TaskBlock &block, const void *frame) {
   Task &creator = currentTask();
   Scope &scope = *creator.scope;
   if (!block.has(kStrictFlag) || block.isDetached() || mayNeedFiber(block, creator) || !canDefer(creator) ||
-      &scope == &creator.member.task.ownScope || detour.isCopy || !scope.beginStrictChild(frame))
+      (&scope == &creator.member.task.ownScope && creator.member.team.hasMemberStrands()) || detour.isCopy ||
+      !scope.beginStrictChild(frame))
     return false;
   setRunningTask(&makeTask(block, creator.member));
   runBody(block);

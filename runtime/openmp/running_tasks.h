@@ -9,6 +9,11 @@ namespace spawnsan::openmp {
 /// A team of one runs most tasks where they are made, as libomp does: see run().
 inline bool canDefer(const Task &creator) { return !creator.isFinal && creator.member.team.isParallel(); }
 
+/// Before the id of a task or a taskloop is taken.
+inline void prepareToDefer(const Task &creator) {
+  if (!creator.member.team.hasMemberStrands()) host::prepareToFork(__builtin_frame_address(0));
+}
+
 struct TaskTerms {
   bool mayDefer = true;
   std::span<const Dependence> dependences{};
@@ -16,6 +21,7 @@ struct TaskTerms {
   StrandId loop = 0;
   Chunk iterations{};
   void *construct = nullptr;
+  std::uint64_t loneSize = 0; ///< As in Share::Terms.
 };
 
 void run(TaskBlock &block, const TaskTerms &terms);

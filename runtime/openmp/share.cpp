@@ -89,7 +89,7 @@ void Share::endIteration() {
 bool Share::mergePieces() {
   if (left_ <= 1) return true;
   // In a series each piece follows its own counterpart. A trial moves those of a taskloop one at a time.
-  if (terms_.series || terms_.mobility != Mobility::Piece) return false;
+  if (terms_.series || (terms_.mobility != Mobility::Piece && strands::detour.isCopy)) return false;
   strands::runningFiber->worker->hasDealt = true;
   piece_.dealing.count = std::exchange(left_, 1);
   if (strands::detour.observer) {

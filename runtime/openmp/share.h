@@ -39,6 +39,7 @@ public:
     Series *series = nullptr;
     bool isFollowed = false;    ///< Another loop of the series may come before the next barrier.
     bool crossesPieces = false; ///< See kCrossesPiecesFlag.
+    std::uint64_t loneSize = 0; ///< Of the whole loop, if nothing else is parallel to it.
   };
 
   void begin(Task &task, const Terms &terms);
@@ -50,6 +51,8 @@ public:
   void endPiece();
   void end();
 
+  [[nodiscard]] std::uint64_t firstIteration() const { return piece_.dealing.number; }
+  [[nodiscard]] std::uint64_t loneSize() const { return terms_.loneSize; }
   [[nodiscard]] bool isRunning(StrandId piece) const { return left_ != 0 && piece_.id == piece; }
 
 private:

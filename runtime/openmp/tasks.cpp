@@ -136,6 +136,10 @@ SPAWNSAN_ENTRY void __spawnsan_kmpc_taskloop(const Ident *, ThreadId, TaskDescri
                                   ? countTasks(iterations, clause, value)
                                   : std::min<std::uint64_t>(iterations, 1);
   void *const construct = strands::events().construct();
+  // Copying and destroying the private variables is parallel to the iterations.
+  const bool isLone = pattern.has(kJoinedAtOnceFlag) && !duplicate &&
+                      !pattern.has(TaskDescriptor::kHasDestructors) && !strands::isScheduled();
+  if (isDeferred) prepareToDefer(currentTask());
   const StrandId loop = isDeferred ? strands::takeChildId() : 0;
   for (std::uint64_t number = 0; number < tasks; ++number) {
     for (Chunk rest = evenPart(iterations, tasks, number); rest.count != 0;) {
@@ -146,7 +150,11 @@ SPAWNSAN_ENTRY void __spawnsan_kmpc_taskloop(const Ident *, ThreadId, TaskDescri
       sameFieldIn(block, pattern, upper) = *lower + chunk.first + chunk.count - 1;
       if (duplicate)
         duplicate(block.descriptor(), descriptor, chunk.first + chunk.count == iterations ? 1 : 0);
-      run(block, {.mayDefer = isDeferred, .loop = loop, .iterations = chunk, .construct = construct});
+      run(block, {.mayDefer = isDeferred,
+                  .loop = loop,
+                  .iterations = chunk,
+                  .construct = construct,
+                  .loneSize = isLone ? iterations : 0});
     }
   }
   destroyPrivates(pattern);

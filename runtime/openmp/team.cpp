@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <ranges>
 #include <utility>
 
 namespace spawnsan::openmp {
@@ -46,7 +47,7 @@ StrandId Member::takeConstructId() { return strands::mix(team.id(), constructs++
 
 void Member::beginWork(const Work &work) {
   ++openWork;
-  if (!team.isParallel()) return;
+  if (!team.hasMemberStrands()) return;
   // What every member does alike precedes any piece. What this one did by its number precedes only its own.
   if (worker->isDistinct()) strands::next(task.strand, earlierCode);
 
@@ -59,16 +60,17 @@ void Member::beginWork(const Work &work) {
                      .mayBeOvertaken = task.ownScope.hasChildren() || task.ownScope.openGroups() != 0,
                      .series = isInSeries ? &team.series[work.series] : nullptr,
                      .isFollowed = work.isFollowed,
-                     .crossesPieces = work.crossesPieces});
+                     .crossesPieces = work.crossesPieces,
+                     .loneSize = work.loneSize});
 }
 
 void Member::beginPieces(std::uint64_t first, std::uint64_t count) {
-  if (team.isParallel()) share.beginPieces(first, count);
+  if (team.hasMemberStrands()) share.beginPieces(first, count);
 }
 
 void Member::endWork() {
   --openWork;
-  if (!team.isParallel()) return;
+  if (!team.hasMemberStrands()) return;
   endPieceOf(*this);
   share.end();
   if (task.strand.mobility == Mobility::Pinned) strands::join(earlierCode);
@@ -93,23 +95,40 @@ Team::Team(Task *creator, unsigned size, Kind kind) : creator_(creator), size_(s
 
 void Team::run(std::function<void()> body) {
   body_ = std::move(body);
-  if (!isParallel()) {
-    setRunningTask(&primary().task);
-    body_();
-    barrier(primary());
-    setRunningTask(creator_);
-    return;
-  }
+  if (!isParallel()) return runOnPrimary();
 
   host::prepareToFork(this);
+  creator_->member.loop.hasMadeTeam = true;
+  if (!isLeague()) teamSizes = {std::min(teamSizes.least, size_), std::max(teamSizes.most, size_)};
+  strands::Worker &lender = *strands::currentFiber().worker;
+  primary().worker = &lender;
+  if (hasMemberStrands()) return runOnAll();
+
+  // A trial may give the others a task.
+  for (Member &member : members_ | std::views::drop(1)) {
+    member.worker = &lender.borrowHelper(environment().stackSize);
+    member.state = Member::State::AtBarrier;
+  }
+  strands::events().setLocksAside(Loan::NewTeam);
+  runOnPrimary();
+  strands::events().takeLocksBack();
+  for (const Member &member : members_ | std::views::drop(1)) member.worker->giveBack();
+}
+
+void Team::runOnPrimary() {
+  setRunningTask(&primary().task);
+  body_();
+  barrier(primary());
+  setRunningTask(creator_);
+}
+
+void Team::runOnAll() {
   strands::joinEarlierItems();
   id_ = strands::takeChildId();
   construct_ = strands::events().construct();
   running_ = size_;
-  if (!isLeague()) teamSizes = {std::min(teamSizes.least, size_), std::max(teamSizes.most, size_)};
   host::beginObject(combiningLocks);
-  strands::Worker &lender = *strands::currentFiber().worker;
-  primary().worker = &lender;
+  strands::Worker &lender = *primary().worker;
   const auto rest = std::ranges::subrange(members_.begin() + runAllButLastWave(lender), members_.end());
   for (Member &member : rest) member.worker = &lender.borrowHelper(environment().stackSize);
   // Each goes to the front of the queue.
@@ -173,7 +192,7 @@ void Team::beginPhase(Member &member) {
 }
 
 void Team::barrier(Member &member) {
-  if (!isParallel()) {
+  if (!hasMemberStrands()) {
     member.task.ownScope.giveAllTo(phase);
     phase.await("the tasks of its OpenMP team");
     workCancellation = {};

@@ -60,6 +60,7 @@ struct Work {
   // As in Share::Terms:
   bool isFollowed = false;
   bool crossesPieces = false;
+  std::uint64_t loneSize = 0;
 };
 
 /// The loop that a member is in.
@@ -67,12 +68,15 @@ struct Loop {
   DealtShare share;
   Work work;
   std::uint64_t lastPiece = 0; ///< Its first iteration.
-  std::uint64_t chunkStart = 0;
   std::uint64_t base = 0;      ///< The index of iteration 0.
   std::uint64_t iteration = 0; ///< Kept in an ordered loop only.
   Chunk next;                  ///< Of a static loop whose code has come back for more.
+  Chunk rest{};                ///< Of a chunk that is handed out in parts.
   bool keepsChunksWhole = false;
   bool isOrdered = false;
+  bool passesChunksOn = false; ///< See kPassesChunksOnFlag.
+  bool takesLocks = false;
+  bool hasMadeTeam = false; ///< Of several threads.
   bool isDispatched = false;
   bool isLeft = false; ///< Because it was cancelled.
 };
@@ -140,7 +144,11 @@ struct Lock;
 
 class Team {
 public:
-  enum class Kind : bool { Threads, League };
+  enum class Kind : std::uint8_t {
+    Threads,
+    OneBlock, ///< Threads that do nothing but meet one `single` or `master` block.
+    League,
+  };
 
   /// `creator` is null for the team of one that a thread starts in.
   Team(Task *creator, unsigned size, Kind kind = Kind::Threads);
@@ -151,8 +159,12 @@ public:
   /// Whether the region had been cancelled when the last barrier opened.
   [[nodiscard]] bool wasCancelled() const { return wasCancelled_; }
 
-  /// Nothing is parallel in a team of one, so it has no strands.
   [[nodiscard]] bool isParallel() const { return size_ > 1; }
+  /// Otherwise the primary runs all that is not a task, as part of the strand that made the team. The first
+  /// of its tasks then begins a phase. A director may give the block to any member.
+  [[nodiscard]] bool hasMemberStrands() const {
+    return isParallel() && !(kind_ == Kind::OneBlock && isAlone_ && !strands::director);
+  }
   /// Nothing outside it is parallel to it.
   [[nodiscard]] bool isAlone() const { return isAlone_; }
   [[nodiscard]] unsigned size() const { return size_; }
@@ -186,6 +198,8 @@ public:
 
 private:
   static void start(Member &member);
+  void runOnPrimary();
+  void runOnAll();
   unsigned runAllButLastWave(strands::Worker &lender);
   void runBody(Member &member);
   void beginPhase(Member &member);

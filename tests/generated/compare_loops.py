@@ -2,8 +2,9 @@
 """Generates teams that share out a few loops over one or two arrays, and compares their reports with brute force.
 
 The loops are those whose checks take a short cut: independent chunks and simd loops, nowait series, nests with two
-strides, pointers stepped as integers, lines that repeat each other, gathers, batches and atomics. All accesses that
-race are left out, except for at most one, so most programs are near misses.
+strides, pointers stepped as integers, lines that repeat each other, gathers, batches and atomics. In some programs
+they are the taskloops of one block. All accesses that race are left out, except for at most one, so most programs are
+near misses.
 """
 
 import sys
@@ -77,12 +78,14 @@ class Program:
         span = self.pitch * self.trips
         self.starts = {"a": 0, "b": random.choice([0, 1, span - 1, span, APART, APART])}
         self.has_atomics = random.random() < 0.2
+        self.block = random.choice([None, None, None, "single", "master"])
         self.loops = [self.loop() for _ in range(random.choice([1, 1, 1, 2, 3, 4]))]
 
     def loop(self) -> Loop:
         trips = self.trips if self.random.random() < 0.85 else self.trips - 1
-        schedule = self.random.choice(["static"] * 5 + ["guided"])
-        nowait = self.random.random() < 0.7
+        schedule = self.random.choice(["num_tasks(1)", "num_tasks(2)", "grainsize(2)"] if self.block else
+                                      ["static"] * 5 + ["guided"])
+        nowait = self.random.random() < (0.3 if self.block else 0.7)
         return Loop(trips, schedule, nowait, [self.nest() for _ in range(self.random.randint(1, 2))])
 
     def access(self, spread: int) -> Access:
@@ -173,11 +176,18 @@ def generate(seed: int) -> Case:
     dropped = to_drop(program.accesses(), set().union(*program.races(set())), random.random() < 0.6, random)
 
     lines = [Line(f"static NOINLINE void body_{seed}(u64 *a, u64 *b, const int *same, long zero) {{"),
-             Line("#pragma omp parallel firstprivate(a, b, same, zero)"), Line("{")]
-    for loop in program.loops:
-        lines.append(Line(f"#pragma omp for schedule({loop.schedule}){' nowait' * loop.nowait}"))
+             Line("#pragma omp parallel firstprivate(a, b, same, zero)"), 
+             Line(f"#pragma omp {program.block}" if program.block else ""), Line("{")]
+    for loop, is_first in zip(program.loops, [True, *(not each.nowait for each in program.loops)]):
+        if program.block:
+            lines.append(Line(f"#pragma omp taskloop {loop.schedule}{' nogroup' * loop.nowait}"))
+        else:
+            lines.append(Line(f"#pragma omp for schedule({loop.schedule}){' nowait' * loop.nowait}"))
         lines.append(Line(f"for (long i = 0; i < {loop.trips} + zero; i++) {{"))
         lines += [*(line for nest in loop.nests for line in lines_of(nest, dropped)), Line("}")]
+        # A loop's own group does not wait for earlier loops.
+        if program.block and not loop.nowait and not is_first:
+            lines.append(Line("#pragma omp taskwait"))
     second = "other" if program.starts["b"] == APART else f"all + {program.starts['b']}"
     lines += [Line("}}"), Line(f"static void program_{seed}(void) {{ static u64 all[{SIZE}], other[{SIZE}];"),
               Line(f"static int same[{SIZE}]; for (int i = 0; i < {SIZE}; i++) same[i] = i; volatile long zero = 0;"),

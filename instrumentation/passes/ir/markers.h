@@ -47,8 +47,9 @@ enum class Marker : std::uint8_t {
   TripCount,     ///< The one real function: see runtime/support.
 };
 
-/// That marker's argument. The first of a pair has Begin. AnyDealing comes alone, before a loop.
-enum class OpenMpPromise : std::uint8_t { Begin, NoOrder, OnlyAcquires, OnlyReleases, AnyDealing };
+/// That marker's argument. The first of a pair has Begin. AnyDealing comes alone before a loop, and
+/// AnyOrder at the start of a loop's body.
+enum class OpenMpPromise : std::uint8_t { Begin, NoOrder, OnlyAcquires, OnlyReleases, AnyDealing, AnyOrder };
 
 struct MarkerInfo {
   std::string_view name;

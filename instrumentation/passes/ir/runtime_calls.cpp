@@ -27,6 +27,16 @@ CallInst *callDeclared(IRBuilderBase &builder, FunctionCallee hook, ArrayRef<Val
   return call;
 }
 
+StringRef calleeName(const Value &value) {
+  const auto *call = dyn_cast<CallBase>(&value);
+  return call && isa<Function>(call->getCalledOperand()) ? call->getCalledOperand()->getName() : "";
+}
+
+StringRef entryPointOf(const Value &call) {
+  StringRef name = calleeName(call);
+  return name.consume_front(kRuntimePrefix) ? name : "";
+}
+
 bool isRuntimeCall(const Value &value, const HookSymbol &hook) {
   const auto *call = dyn_cast<CallBase>(&value);
   return call && call->getCalledOperand()->getName() == hook.name;

@@ -110,6 +110,11 @@ llvm::CallInst *callRuntime(llvm::IRBuilderBase &builder, const Hook<Result, Par
   return callDeclared(builder, declareRuntime(*builder.GetInsertBlock()->getModule(), hook), values);
 }
 
+/// Empty for anything but a direct call.
+llvm::StringRef calleeName(const llvm::Value &value);
+/// The runtime's entry point that it calls, without the prefix, as `kmpc_omp_task`. Otherwise empty.
+llvm::StringRef entryPointOf(const llvm::Value &call);
+
 bool isRuntimeCall(const llvm::Value &value, const HookSymbol &hook);
 
 /// A call to `detach`, `child_end` or `join`.

@@ -65,12 +65,43 @@ void dropVectorHints(Loop &loop) {
                                                 {"llvm.loop.vectorize.", "llvm.loop.parallel_accesses"}, {}));
 }
 
+/// As far as its file shows.
+bool mayTakeLock(const Function &region) {
+  SmallSetVector<const Function *, 8> reached;
+  reached.insert(&region);
+  for (std::size_t next = 0; next < reached.size(); ++next)
+    for (const Instruction &instruction : instructions(reached[next]))
+      for (const Value *operand : instruction.operand_values())
+        if (const auto *function = dyn_cast<Function>(operand)) reached.insert(function);
+  return any_of(reached, [](const Function *function) {
+    const StringRef name = function->getName();
+    return name.starts_with("__kmpc_critical") || (name.starts_with("omp_unset_") && name.ends_with("lock"));
+  });
+}
+
+/// Zero unless each turn of the loop passes a whole chunk on to a region, as in `distribute parallel for`.
+std::int32_t flagsOfInnerLoop(const Loop &loop, const StoreInst &increment) {
+  constexpr unsigned kRegionArgument = 2;
+  if (match(increment.getValueOperand(), m_Add(m_Value(), m_One()))) return 0;
+  for (const BasicBlock *block : loop.blocks())
+    for (const Instruction &instruction : *block)
+      if (calleeName(instruction) == "__kmpc_fork_call" &&
+          mayTakeLock(*cast<Function>(instruction.getOperand(kRegionArgument))))
+        return openmp::kPassesChunksOnFlag | openmp::kTakesLocksFlag;
+  return openmp::kPassesChunksOnFlag;
+}
+
 class LoopMarker {
 public:
   LoopMarker(Function &function, const SourceFacts &facts)
       : function_(function), facts_(facts), builder_(function.getContext()) {}
 
   void run(SimdLoops simdLoops) {
+    // Only those that say AnyOrder are left.
+    for (CallBase *marker : markersIn(function_, Marker::OpenMpPromise)) {
+      unorderedBodies_.push_back(marker->getParent());
+      eraseCall(*marker);
+    }
     for (Instruction &instruction : instructions(function_)) {
       if (const ArrayRef<Use> variables = chunkVariablesOf(instruction); !variables.empty())
         addIndicesOf(instruction, variables);
@@ -134,20 +165,38 @@ private:
       indices_.insert(index);
   }
 
+  [[nodiscard]] bool isUnordered(const Loop &loop, const LoopInfo &loops) const {
+    return any_of(unorderedBodies_, [&](const BasicBlock *body) { return loops.getLoopFor(body) == &loop; });
+  }
+
   void moveToStartOf(const Loop &loop) {
     builder_.SetInsertPoint(loop.getLoopPredecessor()->getTerminator());
     builder_.SetCurrentDebugLocation(loop.getStartLoc());
   }
 
+  /// For all the optimiser knows, a taskloop's last index is the largest number, and so it has no count.
+  void boundLastIndex(const Loop &loop) {
+    for (Instruction &instruction : *loop.getHeader()) {
+      auto *test = dyn_cast<ICmpInst>(&instruction);
+      if (!test || test->getPredicate() != ICmpInst::ICMP_ULE ||
+          !test->getOperand(1)->getType()->isIntegerTy(64))
+        continue;
+      builder_.SetInsertPoint(test);
+      test->setOperand(1, builder_.CreateAnd(test->getOperand(1), INT64_MAX));
+    }
+  }
+
   void markSharedLoop(Loop &loop, const LoopInfo &loops, StoreInst &increment, AllocaInst &index,
                       SimdLoops simdLoops) {
-    if (isVectorised(loop)) {
-      Instruction *request = requests_.lookup(&index);
-      if (request && calleeName(*request).starts_with("__kmpc_for_static_init_"))
-        addScheduleFlag(*request, openmp::kAnyDealingFlag);
-      if (request && simdLoops == SimdLoops::Marked) markSimdLoop(loop, loops, increment, index);
-      dropVectorHints(loop);
-    }
+    Instruction *request = requests_.lookup(&index);
+    const bool hasVectors = isVectorised(loop);
+    if (request && calleeName(*request).starts_with("__kmpc_for_static_init_"))
+      addScheduleFlag(*request,
+                      (hasVectors ? openmp::kAnyDealingFlag : 0) | flagsOfInnerLoop(loop, increment));
+    if (request && simdLoops == SimdLoops::Marked && (hasVectors || isUnordered(loop, loops)))
+      markSimdLoop(loop, loops, increment, index);
+    if (hasVectors) dropVectorHints(loop);
+    if (!request) boundLastIndex(loop);
     builder_.SetInsertPoint(&increment);
     callRuntime(builder_, HOOK(openmp_iteration));
   }
@@ -167,7 +216,7 @@ private:
       }
     }
     moveToStartOf(loop);
-    callRuntime(builder_, HOOK(simd_describe), describeSimdLoop(loop, loops));
+    callRuntime(builder_, HOOK(simd_describe), describeSimdLoop(loop, loops, isUnordered(loop, loops)));
     Value *hasLanes = builder_.getInt32(1);
     if (requests_.contains(&index)) hasLanes = callRuntime(builder_, HOOK(openmp_needs_lanes));
     callRuntime(builder_, HOOK(simd_begin), hasLanes);
@@ -221,6 +270,7 @@ private:
   SmallSetVector<AllocaInst *, 4> indices_;
   DenseMap<const AllocaInst *, Instruction *> requests_; ///< By the index that each one starts.
   SmallPtrSet<const Value *, 4> chunkVariables_;
+  SmallVector<BasicBlock *> unorderedBodies_;
 };
 
 } // namespace

@@ -39,6 +39,10 @@ void expandDeviceCopies(Module &module) {
   }
 }
 
+OpenMpPromise promiseOf(const CallBase &marker) {
+  return static_cast<OpenMpPromise>(cast<ConstantInt>(marker.getArgOperand(0))->getZExtValue());
+}
+
 /// Null if Clang emitted none between the two markers.
 CallBase *lastOrderingCallBefore(Instruction &marker) {
   for (Instruction *at = &marker;;) {
@@ -62,10 +66,10 @@ Instruction *nextStaticLoop(Instruction &marker) {
 /// Clang ends a loop that has `lastprivate` with a barrier even under `nowait`, and its flushes have no
 /// order.
 void keepOnlyPromisedOrder(Function &function) {
-  const auto markers = markersIn(function, Marker::OpenMpPromise);
+  auto markers = markersIn(function, Marker::OpenMpPromise);
+  erase_if(markers, [](const CallBase *marker) { return promiseOf(*marker) == OpenMpPromise::AnyOrder; });
   for (CallBase *marker : markers) {
-    const auto promise =
-        static_cast<OpenMpPromise>(cast<ConstantInt>(marker->getArgOperand(0))->getZExtValue());
+    const OpenMpPromise promise = promiseOf(*marker);
     if (promise == OpenMpPromise::AnyDealing) {
       if (Instruction *start = nextStaticLoop(*marker)) addScheduleFlag(*start, openmp::kAnyDealingFlag);
       continue;
@@ -132,11 +136,6 @@ void stopBeforeCallsTo(Function &declaration) {
 
 } // namespace
 
-StringRef calleeName(const Value &value) {
-  const auto *call = dyn_cast<CallBase>(&value);
-  return call && isa<Function>(call->getCalledOperand()) ? call->getCalledOperand()->getName() : "";
-}
-
 void lowerOpenMp(Module &module, const SourceFacts &facts, SimdLoops simdLoops) {
   expandDeviceCopies(module);
   if (facts.usesOpenMp()) {
@@ -144,6 +143,7 @@ void lowerOpenMp(Module &module, const SourceFacts &facts, SimdLoops simdLoops) 
     tidyOpenMpFrames(module);
     passOnOptOuts(module, facts);
     flagLastOfSeries(module);
+    if (simdLoops == SimdLoops::Marked) flagOneBlockRegions(module);
     for (Function &function : module) {
       if (function.isDeclaration()) continue;
       markSerialConstructs(function);

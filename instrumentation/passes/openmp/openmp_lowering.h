@@ -29,6 +29,4 @@ void repeatStaticLoops(llvm::Function &function);
 /// Says which tasks their creator is sure to wait for, and which may have to wait themselves.
 void flagTasks(llvm::Module &module, bool isChecked);
 
-/// Empty for anything but a direct call.
-llvm::StringRef calleeName(const llvm::Value &value);
 } // namespace spawnsan

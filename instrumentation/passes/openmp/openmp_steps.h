@@ -12,6 +12,7 @@ llvm::SmallVector<std::pair<llvm::CallInst *, llvm::CallInst *>> staticLoopsIn(l
 /// For a call that begins a loop.
 void addScheduleFlag(llvm::Instruction &start, std::int32_t flag);
 void flagLastOfSeries(llvm::Module &module);
+void flagOneBlockRegions(llvm::Module &module);
 /// Makes the stores of `lastprivate` and `linear` results a piece, since any member may be the one to do
 /// them.
 void markResults(llvm::Function &function);

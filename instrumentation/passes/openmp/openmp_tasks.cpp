@@ -97,6 +97,15 @@ void markWaysWithoutTask(Function &function, ArrayRef<Edge> edges, Value &routin
   }
 }
 
+bool isLoopInGroup(const CallInst &request) {
+  return any_of(request.users(), [](const User *launch) {
+    if (calleeName(*launch) != "__kmpc_taskloop" || !isa<CallInst>(launch)) return false;
+    const Instruction *next = cast<CallInst>(launch)->getNextNode();
+    while (next->isLifetimeStartOrEnd()) next = next->getNextNode();
+    return calleeName(*next) == "__kmpc_end_taskgroup";
+  });
+}
+
 void flagTasksIn(Function &function, const DenseSet<const Function *> &waiters, bool isChecked) {
   constexpr unsigned kFlagsArgument = 2;
   constexpr unsigned kRoutineArgument = 5;
@@ -120,6 +129,7 @@ void flagTasksIn(Function &function, const DenseSet<const Function *> &waiters, 
     if (waiters.contains(dyn_cast<Function>(request->getArgOperand(kRoutineArgument))))
       flags |= openmp::kMayWaitFlag;
     if (alwaysWaits(*request, branches, isAnyWait, mayReleaseLock)) flags |= openmp::kSharesLocksFlag;
+    if (isLoopInGroup(*request)) flags |= openmp::kJoinedAtOnceFlag;
     request->setArgOperand(kFlagsArgument,
                            IRBuilder<>(request).CreateOr(request->getArgOperand(kFlagsArgument), flags));
   }

@@ -85,10 +85,11 @@ public:
     for (std::size_t next = 0; next < callees_.size(); ++next) addCallee(*callees_[next]);
   }
 
-  GlobalVariable *finish() {
+  GlobalVariable *finish(bool isUnordered) {
     // Clang leaves out the promise that accesses are independent if there is a `safelen`.
     const int length = allowsAnyLength() ? 0 : getIntLoopAttribute(&loop_, "llvm.loop.vectorize.width");
-    SmallVector<std::uint32_t> words{static_cast<std::uint32_t>(length), separateAccesses() ? 1U : 0U,
+    SmallVector<std::uint32_t> words{static_cast<std::uint32_t>(length), isUnordered ? 1U : 0U,
+                                     !isUnordered && separateAccesses() ? 1U : 0U,
                                      static_cast<std::uint32_t>(steps_.size())};
     for (const Step &step : steps_) words.append({step.line, step.column, step.kind});
     Module &module = *loop_.getHeader()->getModule();
@@ -162,8 +163,8 @@ private:
 
 } // namespace
 
-GlobalVariable *describeSimdLoop(Loop &loop, const LoopInfo &loops) {
-  return Describer(loop, loops).finish();
+GlobalVariable *describeSimdLoop(Loop &loop, const LoopInfo &loops, bool isUnordered) {
+  return Describer(loop, loops).finish(isUnordered);
 }
 
 } // namespace spawnsan

@@ -7,6 +7,6 @@ namespace spawnsan {
 
 /// Makes a simd::Loop, and adds `simd_step` hooks if it is intricate. Locals that the lanes share must have
 /// escaped by now.
-llvm::GlobalVariable *describeSimdLoop(llvm::Loop &loop, const llvm::LoopInfo &loops);
+llvm::GlobalVariable *describeSimdLoop(llvm::Loop &loop, const llvm::LoopInfo &loops, bool isUnordered);
 
 } // namespace spawnsan

@@ -6,7 +6,8 @@
 
 namespace spawnsan {
 
-/// Tells the optimiser which of those variables stay as they are for the whole region.
+/// Tells the optimiser which of those variables stay as they are for the whole region, and that a task
+/// may load its own at any time.
 void isolateCaptures(llvm::Module &module);
 
 } // namespace spawnsan

@@ -1,9 +1,9 @@
 #include "instrumentation/passes/optimise/invariant_reads.h"
 
 #include "instrumentation/passes/ir/rules.h"
+#include "instrumentation/passes/ir/runtime_calls.h"
 #include "instrumentation/passes/optimise/call_effects.h"
 #include "instrumentation/passes/optimise/local_sharing.h"
-#include "instrumentation/passes/optimise/task_data.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>

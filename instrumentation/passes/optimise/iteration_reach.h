@@ -12,8 +12,8 @@ namespace spawnsan {
 /// from objects that the runtime can find. Such a read gets a test of its bounds, so the loop's analyses no
 /// longer hold.
 ///
-/// `isLone` says that it is a chunk of the one OpenMP loop that makes all of a region's writes. If it
-/// gathers, the test is then for all chunks, and its reads lose their marks.
+/// `isLone` says that it is a chunk of the one OpenMP loop that makes all the writes of its region or its
+/// tasks. If it gathers, the test is then for all chunks, and its reads lose their marks.
 llvm::Value *emitIndependenceTest(llvm::Loop &loop, llvm::ScalarEvolution &evolution,
                                   const llvm::DominatorTree &dominators, bool isLone);
 

@@ -2,6 +2,7 @@
 
 #include "instrumentation/passes/ir/marks.h"
 #include "instrumentation/passes/ir/private_locals.h"
+#include "instrumentation/passes/ir/runtime_calls.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>

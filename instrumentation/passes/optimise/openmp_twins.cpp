@@ -41,10 +41,7 @@ bool isIterationHook(const Instruction &call) { return endsIteration(call) || is
 
 /// See spawnsan/tbb/tasks.h.
 constexpr StringLiteral kNextPiece = "__tbb_model_next";
-bool endsPiece(const Instruction &instruction) {
-  const auto *call = dyn_cast<CallBase>(&instruction);
-  return call && call->getCalledOperand()->getName() == kNextPiece;
-}
+bool endsPiece(const Instruction &call) { return calleeName(call) == kNextPiece; }
 
 SmallSetVector<Function *, 8> callersOf(Module &module, StringRef prefix) {
   SmallSetVector<Function *, 8> callers;
@@ -142,15 +139,13 @@ void moveToOriginal(const Brackets &brackets, const MarkedLoop &loop, const Twin
   for (Instruction *end : drop_begin(brackets.ends)) end->eraseFromParent();
 }
 
-/// Whether the function is a region that runs this loop once, alike for each member, and writes nothing else.
+/// Whether the function runs this loop once, alike for each member or task, and writes nothing else.
 bool isLone(const MarkedLoop &loop, Function &function) {
-  const auto nameOf = [](const Value &value) {
-    return isa<CallBase>(value) ? cast<CallBase>(value).getCalledOperand()->getName() : "";
-  };
   const auto isIn = [&](const Instruction &call, std::initializer_list<StringRef> prefixes) {
-    return any_of(prefixes, [&](StringRef prefix) { return nameOf(call).starts_with(prefix); });
+    return any_of(prefixes, [&](StringRef prefix) { return calleeName(call).starts_with(prefix); });
   };
-  if (!function.hasOneUse() || nameOf(*function.user_back()) != "__spawnsan_kmpc_fork_call") return false;
+  const StringRef launch = function.hasOneUse() ? entryPointOf(*function.user_back()) : "";
+  if (launch != "kmpc_fork_call" && launch != "kmpc_omp_task_alloc") return false;
   SmallVector<Instruction *, 2> starts;
   SmallVector<Instruction *, 2> passedOnce;
   for (Instruction &instruction : instructions(function)) {
@@ -167,6 +162,7 @@ bool isLone(const MarkedLoop &loop, Function &function) {
                                        "__spawnsan_kmpc_barrier", HOOK(openmp_has_more).name}))
       return false;
   }
+  if (launch == "kmpc_omp_task_alloc") return starts.empty();
   return starts.size() == 1 && none_of(passedOnce, [&](Instruction *passed) {
            return isPotentiallyReachable(passed->getNextNode(), starts.front());
          });
@@ -217,12 +213,8 @@ void addSimdTwins(Module &module, FunctionAnalysisManager &analyses) {
 }
 
 void addChunkTwins(Module &module, FunctionAnalysisManager &analyses) {
-  SmallSetVector<Function *, 8> functions;
-  for (const StringRef request : kChunkRequests) {
-    isolateBounds(module, request);
-    functions.set_union(callersOf(module, request));
-  }
-  for (Function *function : functions) {
+  for (const StringRef request : kChunkRequests) isolateBounds(module, request);
+  for (Function *function : callersOf(module, HOOK(openmp_iteration).name)) {
     const auto twins = copyLoops(*function, analyses, endsIteration, isIterationHook);
     chooseTwins(twins, *function, analyses, [](IRBuilderBase &builder) {
       return builder.CreateIsNotNull(callRuntime(builder, HOOK(openmp_merge_iterations)));

@@ -1,5 +1,5 @@
 // Gives OpenMP's loops twins: see loop_twins.h. A simd loop ends before anything else goes on, so its twin is
-// a serial loop. The twin of a worksharing loop runs a member's chunk as one piece.
+// a serial loop. The twin of a shared loop runs a member's or a task's chunk as one piece.
 #pragma once
 
 #include <llvm/IR/PassManager.h>

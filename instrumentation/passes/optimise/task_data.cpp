@@ -197,10 +197,4 @@ bool rulesOutTask(const Instruction &instruction, const CallBase &launch) {
          note->getArgOperand(1) == request->getArgOperand(kRoutineArgument);
 }
 
-StringRef entryPointOf(const Instruction &call) {
-  const Function *callee = isa<CallBase>(call) ? cast<CallBase>(call).getCalledFunction() : nullptr;
-  StringRef name = callee ? callee->getName() : "";
-  return name.consume_front(kRuntimePrefix) ? name : "";
-}
-
 } // namespace spawnsan

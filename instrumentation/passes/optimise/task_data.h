@@ -47,7 +47,4 @@ private:
 /// one cut-off guards the task and its wait.
 bool rulesOutTask(const llvm::Instruction &instruction, const llvm::CallBase &launch);
 
-/// The runtime's entry point that it calls, without the prefix, as `kmpc_omp_task`. Otherwise empty.
-llvm::StringRef entryPointOf(const llvm::Instruction &call);
-
 } // namespace spawnsan
