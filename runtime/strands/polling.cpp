@@ -18,6 +18,8 @@ namespace {
 /// Giving way slows all checks until the next barrier, so a site is slow to do it for the first time.
 constexpr std::uint64_t kFirstPatience = 1 << 16;
 constexpr std::uint64_t kLaterPatience = 64;
+/// A loop that has kept on for this long is sampled again, though it has given way.
+constexpr std::uint64_t kPatienceForWork = 1 << 12;
 /// A prime, so that a loop with several reads has each of them sampled.
 constexpr unsigned kSampleInterval = 61;
 
@@ -77,13 +79,15 @@ bool look(const volatile void *object, std::uint64_t value, bool maySample) {
   // A loop may count its attempts as it waits, or look at several flags in turn.
   countFruitless(fiber, seen.repeats);
   const std::uint64_t earlier = fiber.fruitless - 1;
-  if (maySample && !isSameObject && !fiber.isSpinning) {
+  const std::uint64_t patience = patienceAt(seen, fiber);
+  if (maySample && (fiber.isSpinning ? patience >= kPatienceForWork : !isSameObject || isRepeat)) {
     pollsToSkip = kSampleInterval - 1;
     fiber.fruitless += pollsToSkip;
     pollCounts.total += pollsToSkip;
+    if (isRepeat) seen.repeats += pollsToSkip;
   }
   // The count has reached another multiple of that power of two.
-  if ((earlier ^ fiber.fruitless) >= patienceAt(seen, fiber)) {
+  if ((earlier ^ fiber.fruitless) >= patience) {
     seen.hasWaited = true;
     giveWayAndGoOn(object);
   }

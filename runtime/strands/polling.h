@@ -37,7 +37,7 @@ extern constinit std::uint64_t pollEpoch;
 /// Atomic operations that have been counted already, and need no poll.
 [[gnu::visibility("hidden")]] extern constinit unsigned pollsToSkip;
 
-/// As poll(), for an atomic. A loop that goes from one object to another need only be sampled.
+/// As poll(), for an atomic. A loop that may well be working need only be sampled.
 void pollSome(const volatile void *object, std::uint64_t value);
 /// The same, and then draw() if the value is news.
 void pollUpdate(const volatile void *object, std::uint64_t value);

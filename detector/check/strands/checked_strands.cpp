@@ -26,7 +26,7 @@ void CheckedStrands::prepareToFork(const void *frame) {
 
 void CheckedStrands::endPhase() {
   checker_.quarantine.releaseAll();
-  checker_.livelock.stopWatching();
+  checker_.livelock.endPhase();
   checker_.trials.endPhase();
   ++phase_;
   checker_.trials.beginPhase();

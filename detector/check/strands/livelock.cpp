@@ -15,30 +15,40 @@ void Livelock::stopWatching() {
   statesByFiber_.clear();
 }
 
+void Livelock::endPhase() {
+  stopWatching();
+  unwatched_ = kLeastUnwatched;
+}
+
 bool Livelock::isCertain() {
-  // Watching the writes slows every check, so it starts only now and then, and stops at the first.
-  constexpr std::uint64_t kUnwatched = 32;
+  // Watching the writes slows every check, so it starts ever more rarely, and stops at the first.
+  constexpr std::uint64_t kMostUnwatched = 1 << 12;
   constexpr std::size_t kMostStates = 256;
-  if (++turns_ < kUnwatched) return false;
+  if (++turns_ < unwatched_) return false;
   const bool hasWritten = !detector_.awaitWrite(true);
   const bool hasReadClock = threads::hasReadClock.exchange(false);
+  if (turns_ == unwatched_) return false;
 
-  const strands::Fiber &fiber = strands::currentFiber();
-  const std::span<const char> stack = machineStack();
-  std::vector<std::size_t> &states = statesByFiber_[&fiber];
-  if (turns_ != kUnwatched && (hasWritten || hasReadClock || states.size() == kMostStates)) {
+  std::vector<std::size_t> &states = statesByFiber_[&strands::currentFiber()];
+  if (hasWritten || hasReadClock || states.size() >= kMostStates) {
     stopWatching();
+    unwatched_ = std::min(2 * unwatched_, kMostUnwatched);
     return false;
   }
+  const auto isRepeat = [&](std::size_t state) {
+    const bool isKnown = std::ranges::count(states, state) != 0;
+    if (!isKnown) states.push_back(state);
+    return isKnown;
+  };
   const auto caller = platform::callerState();
   if (!caller) return false;
+  // The stack may be large, and a loop that works mostly counts in a register.
   const std::hash<std::string_view> hash;
-  const std::size_t state =
-      hash({caller->stackPointer, stack.data() + stack.size()}) ^
+  const std::size_t registers =
       hash({reinterpret_cast<const char *>(&caller->registers), sizeof caller->registers});
-  const bool isRepeat = std::ranges::find(states, state) != states.end();
-  if (!isRepeat) states.push_back(state);
-  return isRepeat;
+  const std::span<const char> stack = machineStack();
+  return isRepeat(registers) &&
+         isRepeat(registers ^ hash({caller->stackPointer, stack.data() + stack.size()}));
 }
 
 } // namespace spawnsan

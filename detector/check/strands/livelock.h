@@ -15,11 +15,16 @@ public:
 
   /// For a fiber that gives way while all others spin too.
   bool isCertain();
-  void stopWatching();
+  void endPhase();
 
 private:
+  static constexpr std::uint64_t kLeastUnwatched = 32;
+
+  void stopWatching();
+
   Detector &detector_;
   std::uint64_t turns_ = 0;
+  std::uint64_t unwatched_ = kLeastUnwatched; ///< So many turns pass before it watches.
   std::unordered_map<const void *, std::vector<std::size_t>> statesByFiber_;
 };
 

@@ -141,6 +141,7 @@ void Attempt::reads(Strand &strand, const volatile void *object, bool /*acquires
 
 void Attempt::polled() {
   if (strands::pollCounts.total > mostSteps_) Mailbox::leave(Outcome::ReachedBound);
+  if (detector_.effort() > lastEffort_) finish();
   // A program may abort when a wait is very long.
   if (detour.patientUntil != 0 && strands::currentFiber().fruitless > detour.mostPolls)
     Mailbox::presume({.outcome = Outcome::FinishedAfterWait, .take = takes_.latestMet()});
@@ -182,7 +183,11 @@ void Attempt::ends(Strand &strand) {
                                 (stage_ != Stage::BeforeHold && plan_.held == Held::AfterAccess) ||
                                 (hasAwaitedEnded_ && plan_.second.strand != 0);
   const bool awaitsLater = stage_ == Stage::HoldingFirst || plan_.held == Held::Nothing;
-  if (hasFirstAccessed && hasSecondEnded_ && (!awaitsLater || plan_.laterStrands-- == 0)) finish();
+  if (hasFirstAccessed && hasSecondEnded_) {
+    constexpr std::uint64_t kEffortOfLater = 1 << 15;
+    if (!awaitsLater || plan_.laterStrands-- == 0) finish();
+    lastEffort_ = std::min(lastEffort_, detector_.effort() + kEffortOfLater);
+  }
   if (hasSecondEnded_ && stage_ == Stage::HoldingFirst && plan_.held == Held::BeforeTake) finish();
   for (Read &relay : plan_.relays)
     if (relay.after.strand == strand.id) relay = {};

@@ -62,6 +62,7 @@ private:
   /// For each of Plan::aroundSecond, how often fibers had switched when it began.
   std::array<std::uint64_t, std::tuple_size_v<Enclosure>> switchesBefore_{};
   std::uint64_t itemsOfOthers_ = 0;
+  std::uint64_t lastEffort_ = UINT64_MAX; ///< That Plan::laterStrands may come to.
 };
 
 } // namespace spawnsan

@@ -1,5 +1,7 @@
 #include "detector/check/trials/judge.h"
 
+#include "detector/check/trials/pair_sample.h"
+
 #include <algorithm>
 
 namespace spawnsan {
@@ -50,16 +52,25 @@ std::optional<Errand> Judge::locate() {
   return makeTrials(0);
 }
 
-/// Each doubt keeps two pairs. The doubts of a phase share a few more, in turn.
+/// Each doubt keeps its first pair. The doubts of a phase take turns at more, as far as those are short.
 void Judge::dropSparePairs() {
-  constexpr std::size_t kOfEach = 2;
   constexpr std::size_t kShared = 16;
-  std::map<const Case *, std::size_t> granted;
-  std::size_t left = kShared;
-  for (std::size_t rank = kOfEach; rank < kOfEach + kShared; ++rank)
-    for (const auto &[key, each] : cases_)
-      if (left != 0 && each.pairs.size() > rank) --left, ++granted[&each];
-  for (auto &[key, each] : cases_) each.pairs.resize(std::min(each.pairs.size(), kOfEach + granted[&each]));
+  constexpr std::uint64_t kSpareLength = 1 << 17;
+  std::size_t pairsLeft = cases_.size() + kShared;
+  std::uint64_t lengthLeft = kSpareLength;
+  std::map<const Case *, decltype(Case::pairs)> kept;
+  for (std::size_t rank = 0; rank != PairSample::kMost; ++rank) {
+    for (const auto &[key, each] : cases_) {
+      if (rank >= each.pairs.size()) continue;
+      if (const std::uint64_t length = each.pairs[rank].first.length; rank != 0) {
+        if (pairsLeft == 0 || length > lengthLeft) continue;
+        --pairsLeft;
+        lengthLeft -= length;
+      }
+      kept[&each].push_back(each.pairs[rank]);
+    }
+  }
+  for (auto &[key, each] : cases_) each.pairs = std::move(kept[&each]);
 }
 
 void Judge::planTrials() {

@@ -10,11 +10,12 @@ namespace spawnsan {
 
 class PairSample {
 public:
+  static constexpr std::size_t kMost = 10;
+
   PairSample(const Whereabouts &first, std::uint64_t effortBefore)
       : pairs_{first}, effortBefore_(effortBefore) {}
 
   void add(const Whereabouts &where) {
-    constexpr std::ptrdiff_t kAtEachEnd = 5;
     // A second that waits for a hold also waits for any earlier hold of that strand.
     const auto alike = std::ranges::find_if(pairs_.rbegin(), pairs_.rend(), [&](const Whereabouts &known) {
       return known.first.strand == where.first.strand && known.second == where.second;
@@ -22,7 +23,7 @@ public:
     if (alike != pairs_.rend() && alike->first >= where.first) return;
     if (alike != pairs_.rend() && &*alike != &pairs_.front()) return void(*alike = where);
     pairs_.push_back(where);
-    if (std::ssize(pairs_) > 2 * kAtEachEnd) pairs_.erase(pairs_.begin() + kAtEachEnd);
+    if (pairs_.size() > kMost) pairs_.erase(pairs_.begin() + (kMost / 2));
   }
 
   /// Those after the first, from the two ends inwards.
