@@ -26,6 +26,8 @@ inline constexpr std::int32_t kCrossesPiecesFlag = 1 << 22;
 inline constexpr std::int32_t kPassesChunksOnFlag = 1 << 23;
 /// That region may take a lock, which excludes only the threads of one team.
 inline constexpr std::int32_t kTakesLocksFlag = 1 << 24;
+/// As under `order(concurrent)`, not even a chunk's iterations run in order.
+inline constexpr std::int32_t kAnyOrderFlag = 1 << 25;
 
 // What the passes add to the flags of `__kmpc_omp_task_alloc`.
 /// Its creator will wait for its children before it ends.

@@ -7,7 +7,7 @@
 extern "C" {
 
 /// Before a region whose members do nothing but meet one `single` or `master` block.
-void __spawnsan_openmp_one_block() noexcept;
+void __spawnsan_openmp_one_block(int isSingle) noexcept;
 
 /// At the end of each iteration of a loop that a team or its tasks share.
 void __spawnsan_openmp_iteration() noexcept;
@@ -17,7 +17,7 @@ int __spawnsan_openmp_merge_iterations() noexcept;
 std::uint64_t __spawnsan_openmp_chunk_start() noexcept;
 /// How many iterations its loop has. Zero if anything else may be parallel to it.
 std::uint64_t __spawnsan_openmp_lone_loop_size() noexcept;
-/// Before such a loop that also has lanes. Non-zero if its iterations are parallel only as those.
+/// Before such a loop that is also a simd loop. Non-zero if its iterations are parallel only as vector lanes.
 int __spawnsan_openmp_needs_lanes() noexcept;
 /// Around the code that stores the final values of `lastprivate` and `linear` variables.
 void __spawnsan_openmp_results_begin() noexcept;

@@ -29,7 +29,7 @@ const char *combiningLockOf(const Member &member) {
 /// the likeliest to race with the block.
 SPAWNSAN_ENTRY int __spawnsan_kmpc_single(const Ident *, ThreadId) noexcept {
   Member &member = memberAtTeamConstruct();
-  const unsigned size = member.team.hasMemberStrands() ? member.team.size() : 1;
+  const unsigned size = member.team.size();
   const StrandId block = member.takeConstructId();
   unsigned runner = size - 1 - (member.singles++ % (size > 2 ? size - 1 : size));
   if (strands::director && size > 1)

@@ -33,6 +33,10 @@ public:
       }
       lock_ = own.get();
       if (strands::isScheduled()) strands::currentFiber().worker->mayHaveOwnLock = true;
+      member->loop.takesLocks = true;
+      if (member->loop.hasPassedSeveral)
+        host::cannotCheck(
+            "a lock in another file that only some iterations of a 'distribute parallel for' take");
     }
   }
 

@@ -21,14 +21,14 @@ void beginLoop(Member &member, std::int32_t code, std::uint64_t iterations, std:
                bool isSections) {
   const auto algorithm = static_cast<Code>(code & ~(static_cast<std::int32_t>(Code::ModifierMask) |
                                                     kLastOfSeriesFlag | kAnyDealingFlag | kCrossesPiecesFlag |
-                                                    kPassesChunksOnFlag | kTakesLocksFlag));
+                                                    kPassesChunksOnFlag | kTakesLocksFlag | kAnyOrderFlag));
   // The codes of `distribute` have the bit of `ordered` too.
   const bool isOrdered = (code & static_cast<std::int32_t>(Code::ModifierOrdered)) != 0 &&
                          algorithm < Code::BaseDistributeChunked;
   const unsigned members = member.team.size();
   std::uint64_t chunk = std::max<std::int64_t>(givenChunk, 1);
   std::uint64_t series = 0;
-  const bool keepsChunksWhole =
+  bool keepsChunksWhole =
       chunk > 1 && (algorithm == Code::BaseStaticChunked || algorithm == Code::BaseDynamicChunked ||
                     algorithm == Code::BaseDistributeChunked);
   switch (algorithm) {
@@ -53,6 +53,10 @@ void beginLoop(Member &member, std::int32_t code, std::uint64_t iterations, std:
     // Any dealing is allowed, and with this one no member has to wait for its turn.
     if (isOrdered && !keepsChunksWhole) chunk *= (iterations / members / chunk) + 1;
   }
+  const bool isFollowed = series != 0 && (code & kLastOfSeriesFlag) == 0;
+  // In a series, a chunk is the counterpart of another.
+  if ((code & kAnyOrderFlag) != 0 && !isFollowed && !member.team.series.contains(series))
+    keepsChunksWhole = false;
   const StrandId id = member.takeConstructId();
   unsigned seat = member.number;
   if (strands::director && members > 1 && !isOrdered && algorithm < Code::BaseDistributeChunked) {
@@ -66,8 +70,8 @@ void beginLoop(Member &member, std::int32_t code, std::uint64_t iterations, std:
   }
   Loop &loop = member.loop;
   loop = {.share = {LoopShare(iterations, chunk, members, seat), iterations},
-          .work = {id, series, series != 0 ? series : id, series != 0 && (code & kLastOfSeriesFlag) == 0,
-                   (code & kCrossesPiecesFlag) != 0, member.team.isAlone() ? iterations : 0},
+          .work = {id, series, series != 0 ? series : id, isFollowed, (code & kCrossesPiecesFlag) != 0,
+                   member.team.isAlone() ? iterations : 0},
           .lastPiece = iterations - 1 - (keepsChunksWhole ? (iterations - 1) % chunk : 0),
           .next = {},
           .keepsChunksWhole = keepsChunksWhole,
@@ -98,10 +102,11 @@ Chunk takeChunk(Member &member) {
   Chunk chunk = std::exchange(loop.rest, {});
   if (chunk.count == 0)
     chunk = loop.share.take([&](Chunk lost) { leaveToNeighbour(loop.work.id + lost.first); });
-  if (chunk.count == 0) return chunk;
   // Only several threads that share no lock keep a chunk's iterations as far apart as two teams would.
-  if (loop.passesChunksOn && (loop.takesLocks || !loop.hasMadeTeam))
+  if (loop.passesChunksOn && chunk.count > 1 && (loop.takesLocks || !loop.hasMadeTeam))
     loop.rest = {chunk.first + 1, std::exchange(chunk.count, 1) - 1};
+  loop.hasPassedSeveral = loop.passesChunksOn && chunk.count > 1;
+  if (chunk.count == 0) return chunk;
   awaitMovedPiece(loop.work.id + chunk.first);
   member.beginPieces(chunk.first, loop.keepsChunksWhole ? 1 : chunk.count);
   return chunk;

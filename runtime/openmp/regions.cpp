@@ -14,7 +14,7 @@ namespace {
 constinit thread_local int requestedThreads = 0;
 constinit thread_local int requestedTeams = 0;
 constinit thread_local int requestedLimit = 0;
-constinit thread_local bool isOneBlock = false;
+constinit thread_local Team::Kind requestedKind = Team::Kind::Threads;
 
 /// The calling convention lets a function ignore arguments past its own.
 template <std::size_t... kIndex>
@@ -64,7 +64,7 @@ SPAWNSAN_ENTRY void __spawnsan_kmpc_push_proc_bind(const Ident *, ThreadId, int)
 
 SPAWNSAN_ENTRY void __spawnsan_kmpc_fork_call(const Ident *, int count, Microtask microtask, ...) noexcept {
   Team team(&currentTask(), noteIfAlone(sizeOfNextTeam(currentTask())),
-            std::exchange(isOneBlock, false) ? Team::Kind::OneBlock : Team::Kind::Threads);
+            std::exchange(requestedKind, Team::Kind::Threads));
   va_list arguments;
   va_start(arguments, microtask);
   fork(team, count, microtask, arguments);
@@ -119,6 +119,8 @@ SPAWNSAN_ENTRY int __spawnsan_kmpc_cancel_barrier(const Ident *place, ThreadId t
   return currentTeam().wasCancelled() ? 1 : 0;
 }
 
-void __spawnsan_openmp_one_block() noexcept { isOneBlock = true; }
+void __spawnsan_openmp_one_block(int isSingle) noexcept {
+  requestedKind = isSingle != 0 ? Team::Kind::OneSingle : Team::Kind::OneMaster;
+}
 
 void __spawnsan_openmp_unsupported(const char *what) noexcept { host::cannotRun(what); }

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <ranges>
 #include <utility>
 
 namespace spawnsan::openmp {
@@ -95,31 +94,37 @@ Team::Team(Task *creator, unsigned size, Kind kind) : creator_(creator), size_(s
 
 void Team::run(std::function<void()> body) {
   body_ = std::move(body);
-  if (!isParallel()) return runOnPrimary();
+  if (!isParallel()) return runOn(primary());
 
   host::prepareToFork(this);
   creator_->member.loop.hasMadeTeam = true;
   if (!isLeague()) teamSizes = {std::min(teamSizes.least, size_), std::max(teamSizes.most, size_)};
   strands::Worker &lender = *strands::currentFiber().worker;
   primary().worker = &lender;
-  if (hasMemberStrands()) return runOnAll();
-
-  // A trial may give the others a task.
-  for (Member &member : members_ | std::views::drop(1)) {
-    member.worker = &lender.borrowHelper(environment().stackSize);
-    member.state = Member::State::AtBarrier;
-  }
-  strands::events().setLocksAside(Loan::NewTeam);
-  runOnPrimary();
-  strands::events().takeLocksBack();
-  for (const Member &member : members_ | std::views::drop(1)) member.worker->giveBack();
+  hasMemberStrands() ? runOnAll() : runOneBlock();
 }
 
-void Team::runOnPrimary() {
-  setRunningTask(&primary().task);
+void Team::runOn(Member &member) {
+  setRunningTask(&member.task);
   body_();
-  barrier(primary());
+  barrier(member);
   setRunningTask(creator_);
+}
+
+/// A trial may give the other members a task.
+void Team::runOneBlock() {
+  strands::Worker &lender = *primary().worker;
+  const auto helpers = std::ranges::subrange(members_.begin() + 1, members_.end());
+  for (Member &member : helpers) member.worker = &lender.borrowHelper(environment().stackSize);
+  for (Member &member : members_) member.state = Member::State::AtBarrier;
+  Member &runner = kind_ == Kind::OneSingle ? members_.back() : primary();
+  runner.state = Member::State::Running;
+  strands::events().setLocksAside(Loan::NewTeam);
+  strands::moveTo(*runner.worker);
+  runOn(runner);
+  strands::moveTo(lender);
+  strands::events().takeLocksBack();
+  for (const Member &member : helpers) member.worker->giveBack();
 }
 
 void Team::runOnAll() {

@@ -76,7 +76,8 @@ struct Loop {
   bool isOrdered = false;
   bool passesChunksOn = false; ///< See kPassesChunksOnFlag.
   bool takesLocks = false;
-  bool hasMadeTeam = false; ///< Of several threads.
+  bool hasPassedSeveral = false; ///< In the chunk that is running.
+  bool hasMadeTeam = false;      ///< Of several threads.
   bool isDispatched = false;
   bool isLeft = false; ///< Because it was cancelled.
 };
@@ -146,7 +147,8 @@ class Team {
 public:
   enum class Kind : std::uint8_t {
     Threads,
-    OneBlock, ///< Threads that do nothing but meet one `single` or `master` block.
+    OneSingle, ///< Threads that do nothing but meet one such block.
+    OneMaster,
     League,
   };
 
@@ -160,10 +162,10 @@ public:
   [[nodiscard]] bool wasCancelled() const { return wasCancelled_; }
 
   [[nodiscard]] bool isParallel() const { return size_ > 1; }
-  /// Otherwise the primary runs all that is not a task, as part of the strand that made the team. The first
-  /// of its tasks then begins a phase. A director may give the block to any member.
+  /// Otherwise one member runs all that is not a task, as part of the strand that made the team. The first of
+  /// its tasks then begins a phase. A director may give a block to any member.
   [[nodiscard]] bool hasMemberStrands() const {
-    return isParallel() && !(kind_ == Kind::OneBlock && isAlone_ && !strands::director);
+    return isParallel() && (kind_ == Kind::Threads || isLeague() || !isAlone_ || strands::director);
   }
   /// Nothing outside it is parallel to it.
   [[nodiscard]] bool isAlone() const { return isAlone_; }
@@ -198,7 +200,8 @@ public:
 
 private:
   static void start(Member &member);
-  void runOnPrimary();
+  void runOn(Member &member);
+  void runOneBlock();
   void runOnAll();
   unsigned runAllButLastWave(strands::Worker &lender);
   void runBody(Member &member);

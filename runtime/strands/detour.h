@@ -69,6 +69,7 @@ struct Detour {
 
   std::uint64_t mostPolls = UINT64_MAX; ///< A strand that polls for longer is taken to be waiting.
   std::uint64_t patientUntil = 0;       ///< But none is before all have made this many polls.
+  std::uint64_t stuckFrom = UINT64_MAX; ///< And after this many, all are.
   std::chrono::nanoseconds skippedTime{};
   std::uint64_t switches = 0; ///< Of fibers, so far.
 };

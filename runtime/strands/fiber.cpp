@@ -69,7 +69,8 @@ Fiber *lastWith(Patience patience) {
 
 /// Whether it has polled for longer than anything did in the run that is being tried again.
 bool isStuck(const Fiber *fiber) {
-  return fiber->fruitless > detour.mostPolls && pollCounts.total >= detour.patientUntil;
+  return (fiber->fruitless > detour.mostPolls && pollCounts.total >= detour.patientUntil) ||
+         pollCounts.total >= detour.stuckFrom;
 }
 
 Fiber *firstDue(bool passesOverStuck) {

@@ -11,7 +11,7 @@ using Held = Plan::Held;
 using Moved = Plan::Moved;
 
 Attempt::Attempt(const Plan &plan, std::uint64_t mostSteps, Detector &detector)
-    : plan_(plan), mostSteps_(mostSteps), detector_(detector), takes_(plan.firstSide.id) {
+    : plan_(plan), mostSteps_(mostSteps), detector_(detector), takes_(plan.firstSide, plan.secondSide) {
   detour.movesContinuation = plan.moved == Moved::Second && plan.firstSide.mobility == Mobility::Child;
   const bool keepsCreatorWaiting = plan.moved == Moved::Second && plan.firstSide.mobility == Mobility::Task;
   if ((plan.held != Held::Nothing || detour.movesContinuation) && plan.firstSide.canMove() &&
@@ -31,9 +31,8 @@ Attempt::Attempt(const Plan &plan, std::uint64_t mostSteps, Detector &detector)
 
 Ending Attempt::ending() const {
   if (!hasMoved_ && !hasFirstEnded_ && stage_ == Stage::BeforeHold) return {Outcome::WentAstray};
-  if (hasSecondWaited_) return {.outcome = Outcome::FinishedAfterWait, .take = takes_.latestMet()};
-  return {.outcome = Outcome::Finished,
-          .take = plan_.held == Held::AfterAccess ? takes_.claimMet() : Point()};
+  if (hasSecondWaited_) return {.outcome = Outcome::FinishedAfterWait, .takes = takes_.obstacles()};
+  return {.outcome = Outcome::Finished, .takes = {takes_.claim()}};
 }
 
 bool Attempt::exposes(const Conflict &conflict) {
@@ -80,7 +79,9 @@ void Attempt::holdSecond() {
   stage_ = Stage::LetGo;
 }
 
-void Attempt::holdIfDue(const Strand &strand, bool isAtEnd, bool mayHandOver) {
+void Attempt::holdIfDue(const Strand &strand, std::optional<Step> step, const volatile void *object) {
+  const bool isAtEnd = !step;
+  const bool mayHandOver = step != Step::Relaxed && step != Step::Wait && step != Step::Park;
   const auto isPast = [&](Point point) {
     return strand.id == point.strand && (isAtEnd || strand.steps >= point.steps);
   };
@@ -88,13 +89,17 @@ void Attempt::holdIfDue(const Strand &strand, bool isAtEnd, bool mayHandOver) {
       (mayHandOver || plan_.held != Held::AfterAccess)) {
     heldWorker_ = detector_.handOvers().worker();
     stage_ = Stage::HoldingFirst;
+    takes_.beginHold(step.value_or(Step::Give), object, /*isAtTake=*/plan_.held == Held::BeforeTake);
     if (hasSecondEnded_ && plan_.held == Held::AfterAccess) finish();
     detector_.skipAccesses(false);
     const std::uint64_t plainPolls = strands::pollCounts.ofPlainFlags;
     constexpr std::uint64_t kPatience = 1 << 18;
     if (plan_.isPatient) detour.patientUntil = strands::pollCounts.total + kPatience;
+    // Spinners that keep changing what the others read never look stuck, but they do more than any work did.
+    detour.stuckFrom = strands::pollCounts.total + (mostSteps_ / 4);
     strands::hold();
     detour.patientUntil = 0;
+    detour.stuckFrom = UINT64_MAX;
     Mailbox::presume({Outcome::Crashed});
     if (stage_ == Stage::HoldingSecond) return;
     stage_ = Stage::LetGo;
@@ -117,10 +122,8 @@ void Attempt::reaches(Strand &strand, Step step, const volatile void *object) {
     detector_.enableChecking();
   }
   if (step == Step::HarmlessSpawn) return;
-  if (stage_ == Stage::BeforeHold) takes_.approach(step, object);
-  holdIfDue(strand, /*isAtEnd=*/false, step != Step::Relaxed && step != Step::Wait && step != Step::Park);
-  if (stage_ == Stage::BeforeHold) takes_.noteStep(strand, step, object);
-  if (stage_ == Stage::HoldingFirst) takes_.meet(object);
+  holdIfDue(strand, step, object);
+  if (stage_ <= Stage::HoldingFirst) takes_.noteStep(strand, step, object);
   ++strand.steps;
   checkFromHold(strand);
 }
@@ -130,9 +133,9 @@ void Attempt::reads(Strand &strand, const volatile void *object, bool /*acquires
     return strand.id == read.after.strand && strand.steps >= read.after.steps &&
            strands::host::site() == read.site;
   };
+  if (stage_ <= Stage::HoldingFirst) takes_.noteRead(strand, object);
   if (stage_ != Stage::HoldingFirst) return;
   if (isDue(plan_.weakRead)) return holdSecond();
-  takes_.meet(object);
   if (const auto relay = std::ranges::find_if(plan_.relays, isDue); relay != plan_.relays.end()) {
     relay->site = 0;
     strands::hold();
@@ -144,7 +147,7 @@ void Attempt::polled() {
   if (detector_.effort() > lastEffort_) finish();
   // A program may abort when a wait is very long.
   if (detour.patientUntil != 0 && strands::currentFiber().fruitless > detour.mostPolls)
-    Mailbox::presume({.outcome = Outcome::FinishedAfterWait, .take = takes_.latestMet()});
+    Mailbox::presume({.outcome = Outcome::FinishedAfterWait, .takes = takes_.obstacles()});
 }
 
 /// A task can leave a child of its own behind, but only by a switch of fibers.
@@ -163,7 +166,7 @@ void Attempt::ends(Strand &strand) {
     if (!hasMoved_) detector_.enableChecking();
   }
   std::ranges::replace(plan_.tiedTasks, strand.id, StrandId{0});
-  holdIfDue(strand, /*isAtEnd=*/true, /*mayHandOver=*/true);
+  holdIfDue(strand);
   hasFirstEnded_ |= strand.id == plan_.firstSide.id;
   // A worker's items are counted by its draws, and one that waits draws more often.
   hasSecondEnded_ |= strand.id == plan_.secondSide.id && strand.mobility != Mobility::Item &&
@@ -175,7 +178,7 @@ void Attempt::ends(Strand &strand) {
     constexpr std::uint64_t kSlack = 2;
     hasSecondEnded_ =
         ++itemsOfOthers_ > plan_.secondSide.dealing.number - plan_.firstSide.dealing.number + kSlack;
-    if (hasSecondEnded_ && plan_.held == Held::BeforeTake) holdIfDue({.id = plan_.second.strand}, true, true);
+    if (hasSecondEnded_ && plan_.held == Held::BeforeTake) holdIfDue({.id = plan_.second.strand});
   }
   // Only the second's own wait is worth outlasting. Each poll of a later strand may be dear.
   if (hasSecondEnded_) detour.patientUntil = 0;

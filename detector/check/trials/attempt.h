@@ -41,7 +41,9 @@ private:
            (plan_.moved != Plan::Moved::First || !plan_.goesByWorker);
   }
   void finish() const { Mailbox::leave(ending()); }
-  void holdIfDue(const Strand &strand, bool isAtEnd, bool mayHandOver);
+  /// Before that step, or else at the end of the strand.
+  void holdIfDue(const Strand &strand, std::optional<strands::Step> step = {},
+                 const volatile void *object = nullptr);
   void holdSecond();
   [[nodiscard]] bool enclosedSecond(const Strand &ended) const;
   void checkFromHold(const Strand &strand);

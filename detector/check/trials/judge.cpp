@@ -129,23 +129,27 @@ bool Judge::tryPair(const Pair &pair) {
   Case &own = cases_.at(pair.key);
   bool haveMet = false;
   bool hasWaited = false;
-  Point take;
+  Obstacles takes;
   const auto becomesCopy = [&](const Plan &plan) {
-    take = {};
+    takes = {};
     if (races_.contains(own.race)) return false;
     const Result *result = nullptr;
     if (attempt(plan, result)) return true;
     if (!result->ending.isFinished()) own.obstacle = result->ending;
     haveMet |= result->metOnTwoWorkers.contains(pair.key.withNoGrounds());
     hasWaited = result->ending.outcome != Outcome::Finished;
-    take = result->ending.take;
+    takes = result->ending.takes;
     return false;
   };
   // The first is held ever earlier, until nothing that it has taken stops the second.
   const auto backsOff = [&](Plan plan) {
-    constexpr unsigned kMostTakes = 4;
-    for (unsigned tried = 0; tried != kMostTakes && take.strand != 0; ++tried) {
-      plan.hold = take;
+    constexpr std::size_t kMostHolds = 6;
+    std::vector<Point> holds;
+    for (std::size_t tried = 0; tried != kMostHolds && (tried == 0 || hasWaited); ++tried) {
+      for (const Point take : takes)
+        if (take.strand != 0 && std::ranges::count(holds, take) == 0) holds.push_back(take);
+      if (tried == holds.size()) break;
+      plan.hold = holds[tried];
       if (becomesCopy(plan)) return true;
     }
     return false;

@@ -30,7 +30,7 @@ enum class Outcome : std::uint8_t {
 struct Ending {
   Outcome outcome;
   long call = 0; ///< The system call that was refused.
-  Point take{};  ///< Of a trial: what the first side had taken that may have stopped the second.
+  Obstacles takes{};
 
   [[nodiscard]] bool isFinished() const {
     return outcome == Outcome::Finished || outcome == Outcome::FinishedAfterWait;

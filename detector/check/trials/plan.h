@@ -30,6 +30,9 @@ struct Point {
   friend auto operator<=>(const Point &, const Point &) = default;
 };
 
+/// Where the first side of a trial took what may have stopped the second, or zeros.
+using Obstacles = std::array<Point, 2>;
+
 /// Some of the strands around an access, or zeros. Once one has ended, with all that it forked, the access
 /// cannot come.
 using Enclosure = std::array<StrandId, 16>;

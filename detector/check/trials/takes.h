@@ -10,33 +10,44 @@ namespace spawnsan {
 
 class Takes {
 public:
-  explicit Takes(StrandId side) : side_(side) {}
+  using Object = const volatile void *;
 
-  // Before the hold. A step is approached, and made unless the hold comes between.
-  void approach(strands::Step step, const volatile void *object);
-  void noteStep(const Strand &strand, strands::Step step, const volatile void *object);
-  /// During the hold, another strand uses that object.
-  void meet(const volatile void *object);
+  Takes(const Side &first, const Side &second) : first_(first), second_(second) {}
 
-  /// The likeliest reason for a wait. Zero if the others have met nothing that the side took.
-  [[nodiscard]] Point latestMet() const { return latestMet_.point; }
+  // Until the hold is over.
+  void noteRead(const Strand &strand, Object object);
+  void noteStep(const Strand &strand, strands::Step step, Object object);
+  /// The side is held before that step. `isAtTake` says that an earlier trial chose it as a take.
+  void beginHold(strands::Step step, Object object, bool isAtTake);
+
+  /// The likeliest reasons for a wait.
+  [[nodiscard]] Obstacles obstacles() const;
   /// What the side is about to give back may have made another skip its access, with no wait.
-  [[nodiscard]] Point claimMet() const { return claimMet_; }
+  [[nodiscard]] Point claim() const { return claimMet_; }
 
 private:
+  enum class Kind : std::uint8_t { Store, Open, Closed };
   struct Take {
     Point point;
     std::uint64_t order = 0;
-    bool isOpen = false;
+    Kind kind = Kind::Store;
+    bool wasTested = false;
   };
 
+  /// Returns false for a strand of the side, before the hold.
+  bool noteIfOthers(const Strand &strand, Object object);
   bool isInSide(const Strand &strand);
+  void meet(Object object);
 
-  StrandId side_;
+  Side first_;
+  Side second_;
   std::pair<StrandId, bool> lastAsked_{};
-  std::unordered_map<const volatile void *, Take> byObject_;
+  std::unordered_map<Object, Take> byObject_;
   std::uint64_t made_ = 0;
-  const volatile void *claim_ = nullptr;
+  std::array<Object, 2> lastReads_{}; ///< Of the side, since its last step. An update reads too.
+  std::unordered_map<const void *, Object> lastUses_; ///< By the others' fibers.
+  bool isHeld_ = false;
+  Object claimed_ = nullptr;
   Take latestMet_;
   Point claimMet_;
 };

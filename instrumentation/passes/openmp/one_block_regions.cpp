@@ -33,30 +33,30 @@ bool concernsOnlyItsMember(const Instruction &instruction) {
   return !instruction.mayReadOrWriteMemory();
 }
 
-/// Null unless the block ends by asking whether its member runs a `single` or `master` block.
-const BranchInst *choiceOfRunner(const BasicBlock &block) {
+/// The call that asks whether this member runs a `single` or `master` block, if that decides where it goes
+/// next.
+const Value *requestAtEndOf(const BasicBlock &block) {
   const auto *branch = dyn_cast<BranchInst>(block.getTerminator());
   const auto *test = branch && branch->isConditional() ? dyn_cast<ICmpInst>(branch->getCondition()) : nullptr;
   return test && test->getPredicate() == ICmpInst::ICMP_NE &&
                  is_contained({"__kmpc_single", "__kmpc_master"}, calleeName(*test->getOperand(0)))
-             ? branch
+             ? test->getOperand(0)
              : nullptr;
 }
 
-/// Follows a member that does not run the block.
-bool isOneBlock(const Function &region) {
+/// Follows a member that is refused. Null if it does anything else.
+const Value *onlyRequestOf(const Function &region) {
   SmallPtrSet<const BasicBlock *, 4> passed;
-  const BranchInst *choice = nullptr;
+  const Value *only = nullptr;
   for (const BasicBlock *block = &region.getEntryBlock(); block && passed.insert(block).second;) {
-    const BranchInst *own = choiceOfRunner(*block);
-    if (own && std::exchange(choice, own)) return false;
-    const Value *request = own ? cast<ICmpInst>(own->getCondition())->getOperand(0) : nullptr;
+    const Value *request = requestAtEndOf(*block);
+    if (request && std::exchange(only, request)) return nullptr;
     if (!all_of(*block, [&](const Instruction &at) { return &at == request || concernsOnlyItsMember(at); }))
-      return false;
-    if (isa<ReturnInst>(block->getTerminator())) return choice != nullptr;
-    block = own ? own->getSuccessor(1) : block->getSingleSuccessor();
+      return nullptr;
+    if (isa<ReturnInst>(block->getTerminator())) return only;
+    block = request ? block->getTerminator()->getSuccessor(1) : block->getSingleSuccessor();
   }
-  return false;
+  return nullptr;
 }
 
 } // namespace
@@ -68,9 +68,10 @@ void flagOneBlockRegions(Module &module) {
   for (User *user : fork->users()) {
     auto *call = dyn_cast<CallBase>(user);
     const auto *region = call ? dyn_cast<Function>(call->getArgOperand(kRegionArgument)) : nullptr;
-    if (!region || region->isDeclaration() || !isOneBlock(*region)) continue;
+    const Value *request = region && !region->isDeclaration() ? onlyRequestOf(*region) : nullptr;
+    if (!request) continue;
     IRBuilder<> builder(call);
-    callRuntime(builder, HOOK(openmp_one_block));
+    callRuntime(builder, HOOK(openmp_one_block), calleeName(*request) == "__kmpc_single" ? 1 : 0);
   }
 }
 

@@ -69,10 +69,13 @@ void dropVectorHints(Loop &loop) {
 bool mayTakeLock(const Function &region) {
   SmallSetVector<const Function *, 8> reached;
   reached.insert(&region);
-  for (std::size_t next = 0; next < reached.size(); ++next)
-    for (const Instruction &instruction : instructions(reached[next]))
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    for (const Instruction &instruction : instructions(reached[next])) {
+      if (const auto *call = dyn_cast<CallBase>(&instruction); call && call->isIndirectCall()) return true;
       for (const Value *operand : instruction.operand_values())
         if (const auto *function = dyn_cast<Function>(operand)) reached.insert(function);
+    }
+  }
   return any_of(reached, [](const Function *function) {
     const StringRef name = function->getName();
     return name.starts_with("__kmpc_critical") || (name.starts_with("omp_unset_") && name.ends_with("lock"));
@@ -102,7 +105,10 @@ public:
       unorderedBodies_.push_back(marker->getParent());
       eraseCall(*marker);
     }
+    Instruction *dispatch = nullptr;
     for (Instruction &instruction : instructions(function_)) {
+      if (calleeName(instruction).starts_with("__kmpc_dispatch_init_")) dispatch = &instruction;
+      if (calleeName(instruction).starts_with("__kmpc_dispatch_next_")) dispatches_[&instruction] = dispatch;
       if (const ArrayRef<Use> variables = chunkVariablesOf(instruction); !variables.empty())
         addIndicesOf(instruction, variables);
       else if (auto *local = dyn_cast<AllocaInst>(&instruction); local && factsOf(*local).isOpenMpIndex)
@@ -190,30 +196,54 @@ private:
                       SimdLoops simdLoops) {
     Instruction *request = requests_.lookup(&index);
     const bool hasVectors = isVectorised(loop);
-    if (request && calleeName(*request).starts_with("__kmpc_for_static_init_"))
-      addScheduleFlag(*request,
-                      (hasVectors ? openmp::kAnyDealingFlag : 0) | flagsOfInnerLoop(loop, increment));
-    if (request && simdLoops == SimdLoops::Marked && (hasVectors || isUnordered(loop, loops)))
-      markSimdLoop(loop, loops, increment, index);
+    if (request) {
+      Instruction *dispatch = dispatches_.lookup(request);
+      addScheduleFlag(dispatch ? *dispatch : *request,
+                      (hasVectors && !dispatch ? openmp::kAnyDealingFlag : 0) |
+                          flagsOfInnerLoop(loop, increment) |
+                          (isUnordered(loop, loops) ? openmp::kAnyOrderFlag : 0));
+    }
+    if (request && hasVectors && simdLoops == SimdLoops::Marked) markSimdLoop(loop, loops, increment, index);
     if (hasVectors) dropVectorHints(loop);
     if (!request) boundLastIndex(loop);
     builder_.SetInsertPoint(&increment);
     callRuntime(builder_, HOOK(openmp_iteration));
   }
 
+  /// Clang makes those after it makes the index. One whose size varies is made where the directive stands.
+  [[nodiscard]] bool isCopyForClause(const AllocaInst &local, const AllocaInst &index,
+                                     const Loop &loop) const {
+    if (!factsOf(local).name.empty()) return false;
+    if (local.isStaticAlloca()) return index.comesBefore(&local);
+    return local.getDebugLoc() && loop.getStartLoc() &&
+           local.getDebugLoc().getLine() >= loop.getStartLoc().getLine();
+  }
+
+  void renewForEachLane(AllocaInst &copy, StoreInst &increment) {
+    builder_.SetInsertPoint(&increment);
+    const std::uint64_t elementSize = copy.getDataLayout().getTypeAllocSize(copy.getAllocatedType());
+    callRuntime(builder_, HOOK(simd_private), &copy,
+                builder_.CreateMul(builder_.CreateZExt(copy.getArraySize(), builder_.getInt64Ty()),
+                                   builder_.getInt64(elementSize)));
+  }
+
   void markSimdLoop(Loop &loop, const LoopInfo &loops, StoreInst &increment, AllocaInst &index) {
     builder_.SetInsertPoint(&increment);
     callRuntime(builder_, HOOK(simd_next));
-    // Clang makes the copies that clauses call for after it makes the index.
     for (AllocaInst *local : outerLocalsOf(loop)) {
       if (local == &index || isCleanupSlot(*local) || chunkVariables_.contains(local)) continue;
-      if (!local->isStaticAlloca() || local->comesBefore(&index) || !factsOf(*local).name.empty()) {
+      if (!isCopyForClause(*local, index, loop)) {
         keepChecked(*local, loop);
-      } else if (!marksIfPrivate(*local)) {
-        builder_.SetInsertPoint(&increment);
-        callRuntime(builder_, HOOK(simd_private), local,
-                    builder_.getInt64(*local->getAllocationSize(local->getDataLayout())));
+        continue;
       }
+      if (!marksIfPrivate(*local)) renewForEachLane(*local, increment);
+      // The copy of an array section is reached through a pointer.
+      for (User *user : local->users())
+        if (auto *store = dyn_cast<StoreInst>(user);
+            store && !loop.contains(store) && store->getPointerOperand() == local)
+          if (auto *section = dyn_cast<AllocaInst>(getUnderlyingObject(store->getValueOperand()));
+              section && isCopyForClause(*section, index, loop))
+            renewForEachLane(*section, increment);
     }
     moveToStartOf(loop);
     callRuntime(builder_, HOOK(simd_describe), describeSimdLoop(loop, loops, isUnordered(loop, loops)));
@@ -269,6 +299,8 @@ private:
   IRBuilder<> builder_;
   SmallSetVector<AllocaInst *, 4> indices_;
   DenseMap<const AllocaInst *, Instruction *> requests_; ///< By the index that each one starts.
+  DenseMap<const Instruction *, Instruction *>
+      dispatches_; ///< What began the loop, for a request that does not.
   SmallPtrSet<const Value *, 4> chunkVariables_;
   SmallVector<BasicBlock *> unorderedBodies_;
 };

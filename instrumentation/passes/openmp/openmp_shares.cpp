@@ -54,17 +54,33 @@ void markResults(Function &function) {
     flags.push_back(start->getArgOperand(3));
   for (CallInst *next : callsIn(function, "__kmpc_dispatch_next_")) flags.push_back(next->getArgOperand(2));
   if (flags.empty()) return;
-  for (BasicBlock &block : function) {
+  const auto resultsAfter = [&](BasicBlock &block) -> BasicBlock * {
     Value *flag = nullptr;
     BasicBlock *results = nullptr;
     BasicBlock *after = nullptr;
-    if (!match(block.getTerminator(), m_Br(m_ICmp(m_Load(m_Value(flag)), m_Zero()), results, after)) ||
-        !is_contained(flags, flag) || results->getSingleSuccessor() != after ||
-        !all_of(*results, onlyCopiesOut))
-      continue;
-    IRBuilder<> builder(&results->front());
+    return match(block.getTerminator(), m_Br(m_ICmp(m_Load(m_Value(flag)), m_Zero()), results, after)) &&
+                   is_contained(flags, flag)
+               ? results
+               : nullptr;
+  };
+  const auto isPlain = [](BasicBlock *results) {
+    BasicBlock *test = results->getSinglePredecessor();
+    return test && results->getSingleSuccessor() == test->getTerminator()->getSuccessor(1) &&
+           all_of(*results, onlyCopiesOut);
+  };
+  SmallPtrSet<const BasicBlock *, 4> passed;
+  for (BasicBlock &block : function) {
+    // A simd loop stores its counters and then its other results, each after a test of its own.
+    constexpr std::size_t kSizeOfTest = 3;
+    SmallVector<BasicBlock *, 2> parts;
+    for (BasicBlock *test = &block;
+         (test == &block || test->size() == kSizeOfTest) && resultsAfter(*test) && passed.insert(test).second;
+         test = test->getTerminator()->getSuccessor(1))
+      parts.push_back(resultsAfter(*test));
+    if (parts.empty() || !all_of(parts, isPlain)) continue;
+    IRBuilder<> builder(&parts.front()->front());
     callRuntime(builder, HOOK(openmp_results_begin));
-    builder.SetInsertPoint(results->getTerminator());
+    builder.SetInsertPoint(parts.back()->getTerminator());
     callRuntime(builder, HOOK(openmp_results_end));
   }
 }

@@ -4,10 +4,10 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-static atomic_int is_flushing;
+static atomic_int is_flushing, sweepers;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int is_compacting;
-static long flushes, compactions;
+static long flushes, sweeps, compactions;
 
 static int is_free(void) {
   pthread_mutex_lock(&lock);
@@ -27,6 +27,11 @@ static void *tidy(void *unused) {
     is_flushing = 1;
     flushes++; // race: flushes
     is_flushing = 0;
+  }
+  if (sweepers == 0) {
+    sweepers++;
+    sweeps++; // race: sweeps
+    sweepers--;
   }
   if (is_free()) {
     set_compacting(1);
