@@ -1,4 +1,5 @@
 #include "detector/core/collector.h"
+#include "runtime/abi/hashing.h"
 
 #include <cassert>
 #include <stdexcept>
@@ -179,7 +180,6 @@ void Collector::moveBag(RecordId begin, RecordId end, bool parallel) {
     record.caller = renumbered(record.caller);
     if (foldsRecursion_) record = folded(record, bagBegin);
 
-    constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
     Entry &known = table_[((((record.groupAndFolded << 32) + record.caller) * kGoldenRatio) >> 32) &
                           (table_.size() - 1)];
     if (known.id < bagBegin || known.record != record) {

@@ -7,6 +7,7 @@
 #include "detector/core/history/transitions.h"
 #include "detector/core/order/hand_overs.h"
 #include "detector/core/order/strand_graph.h"
+#include "runtime/abi/hashing.h"
 
 namespace spawnsan {
 
@@ -89,7 +90,6 @@ public:
   }
   /// A site in a library stands for many places, so it may be quiet only together with its caller's.
   [[nodiscard]] SiteKey siteKeyWithCallerOf(Handle handle) const {
-    constexpr std::uintptr_t kGoldenRatio = 0x9E3779B97F4A7C15;
     const std::uintptr_t caller = siteKeyOf(state_->recordFor(handle).caller).groupAndSite * kGoldenRatio;
     return {siteKeyOf(handle).groupAndSite + (caller ^ (caller >> 32))};
   }

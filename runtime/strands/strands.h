@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/abi/events.h"
+#include "runtime/abi/hashing.h"
 #include "runtime/strands/detour.h"
 #include "runtime/strands/director.h"
 #include "runtime/strands/host.h"
@@ -23,7 +24,6 @@ inline Events &events() {
 
 /// Siblings have consecutive ids, so (id, number + 1) must not give what (id + 1, number) does.
 constexpr StrandId mix(StrandId id, std::uint64_t number) {
-  constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
   id = ((id * kGoldenRatio) + number + 1) * kGoldenRatio;
   return (id ^ (id >> 32)) * kGoldenRatio;
 }

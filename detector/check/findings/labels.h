@@ -5,6 +5,7 @@
 #include "detector/core/detector.h"
 #include "detector/report/checkouts.h"
 #include "detector/report/race_id.h"
+#include "runtime/abi/hashing.h"
 
 #include <map>
 #include <unordered_map>
@@ -55,10 +56,7 @@ private:
 
   static constexpr unsigned kRecentBits = 10;
 
-  Recent &slotFor(Handle handle) {
-    constexpr Handle kGoldenRatio = 0x9E3779B9;
-    return recent_[(handle * kGoldenRatio) >> (32 - kRecentBits)];
-  }
+  Recent &slotFor(Handle handle) { return recent_[(handle * kGoldenRatio) >> (64 - kRecentBits)]; }
   const Chain &chainOf(Handle handle) {
     const Recent &recent = slotFor(handle);
     return recent.handle == handle && collections_ == detector_.collections() ? recent.chain

@@ -34,8 +34,8 @@ bool Judge::search(bool keepsEveryAccess) {
   for (const auto &[key, each] : cases_)
     if (each.pairs.empty() && !races_.contains(each.race)) errand_.sought.insert(key);
   if (errand_.sought.empty()) return false;
-  if (mailbox_->runCopy()) return true;
-  const Answer answer = mailbox_->takeAnswer();
+  if (copies_.spare().runCopy()) return true;
+  const Answer answer = copies_.spare().takeAnswer();
   lastSearch_ = answer;
   for (const Heading &doubt : sift(answer.messages))
     if (const auto found = cases_.find(doubt.key); found != cases_.end())
@@ -44,8 +44,7 @@ bool Judge::search(bool keepsEveryAccess) {
 }
 
 std::optional<Errand> Judge::locate() {
-  mailbox_ = static_cast<Mailbox *>(mapShared(sizeof(Mailbox)));
-  if (!mailbox_) Mailbox::leave(Outcome::NoCopy);
+  if (!copies_.prepare()) Mailbox::leave(Outcome::NoCopy);
   if ((order_.mayHideOthers && search(/*keepsEveryAccess=*/true)) || search(/*keepsEveryAccess=*/false))
     return std::move(errand_);
   planTrials();
@@ -108,15 +107,34 @@ void Judge::planTrials() {
   shareHolds(plans);
 }
 
+bool Judge::start(const Plan &plan) {
+  errand_ = {plan};
+  return copies_.hasRoom() && !copies_.has(plan) && copies_.start(plan);
+}
+
+/// Starts the next trials from this fork that no outcome but a race would spare.
+bool Judge::runAhead() {
+  for (const auto &[forks, pair] : pairs_) {
+    if (forks != pairs_.begin()->first || !copies_.hasRoom()) break;
+    if (races_.contains(cases_.at(pair.key).race)) continue;
+    for (const Series &series : pair.trials)
+      if (!series.isForWorkersData && !results_.contains(series.first) && start(series.first)) return true;
+  }
+  return false;
+}
+
 bool Judge::attempt(const Plan &plan, const Result *&result) {
   // Past this the verdict is known, and more trials would only lengthen the list.
   constexpr unsigned kMostAfterRace = 100;
   const auto [entry, isNew] = results_.try_emplace(plan, Ending{Outcome::ReachedBound});
   result = &entry->second;
   if (!isNew || (order_.hasRace && ++trialsSinceRace_ > kMostAfterRace)) return false;
-  errand_ = {plan};
-  if (mailbox_->runCopy()) return true;
-  const Answer answer = mailbox_->takeAnswer();
+  std::optional<Answer> given;
+  while (!(given = copies_.takeAnswer(plan))) {
+    if (start(plan) || runAhead()) return true;
+    copies_.await();
+  }
+  const Answer &answer = *given;
   entry->second.ending = answer;
   // So would the next, if it spins on a plain flag.
   if (order_.hasRace && answer.outcome == Outcome::ReachedBound) trialsSinceRace_ = kMostAfterRace;
@@ -168,6 +186,7 @@ std::optional<Errand> Judge::makeTrials(std::uint64_t sharedForks) {
     if (tryPair(pair)) return std::move(errand_);
     if (--cases_.at(pair.key).pairsLeft == 0) giveVerdict(pair.key);
   }
+  copies_.abandonAll();
   if (pairs_.empty()) Mailbox::leave(Outcome::Finished);
   return std::nullopt;
 }

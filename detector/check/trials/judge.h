@@ -2,6 +2,7 @@
 // sends the checked run their findings, and a verdict on each doubt.
 #pragma once
 
+#include "detector/check/trials/copies.h"
 #include "detector/check/trials/messages.h"
 
 #include <set>
@@ -48,6 +49,8 @@ private:
   bool search(bool keepsEveryAccess);
   bool tryPair(const Pair &pair);
   bool attempt(const Plan &plan, const Result *&result);
+  bool start(const Plan &plan); ///< If there is room, and it has not been.
+  bool runAhead();
 
   void dropSparePairs();
   void planTrials();
@@ -57,7 +60,7 @@ private:
 
   Order order_;
   Triage triage_;
-  Mailbox *mailbox_ = nullptr;
+  Copies copies_;
   Errand errand_;
   std::map<DoubtKey, Case> cases_;
   Ending lastSearch_{Outcome::Finished};

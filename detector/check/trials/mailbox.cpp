@@ -53,18 +53,27 @@ std::vector<std::string> Mailbox::takeMessages() {
   return messages;
 }
 
-bool Mailbox::runCopy() {
+bool Mailbox::startCopy() {
   ending_ = {Outcome::Crashed};
-  const long copy = platform::forkUnseen();
-  if (copy == 0) {
-    own = this;
-    if (!platform::stopSharingFiles()) leave(Outcome::NoCopy);
-    return true;
+  if (const long copy = platform::forkUnseen(); copy != 0) {
+    copy_ = copy;
+    return false;
   }
-  if (copy < 0)
+  own = this;
+  if (!platform::stopSharingFiles()) leave(Outcome::NoCopy);
+  return true;
+}
+
+void Mailbox::awaitCopy() {
+  if (copy_ < 0)
     ending_ = {Outcome::NoCopy};
-  else if (const int status = *reap(copy, 0); WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)
+  else if (const int status = *reap(copy_, 0); WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)
     ending_ = {Outcome::ReachedBound};
+}
+
+bool Mailbox::runCopy() {
+  if (startCopy()) return true;
+  awaitCopy();
   return false;
 }
 

@@ -48,8 +48,12 @@ public:
   std::vector<std::string> takeMessages();
   Answer takeAnswer() { return {ending_, takeMessages()}; }
 
-  /// Waits for a new copy of the process to end. Returns true in that copy, which then reports here.
+  /// Returns true in a new copy of the process, which then reports here.
+  bool startCopy();
+  void awaitCopy();
+  /// Both of these.
   bool runCopy();
+  [[nodiscard]] long copy() const { return copy_; }
 
   /// Of the running copy.
   static void send(std::string_view message);
@@ -59,6 +63,7 @@ public:
   [[noreturn]] static void leave(Outcome outcome) { leave(Ending{outcome}); }
 
 private:
+  long copy_; ///< Negative if none could be made.
   Ending ending_;
   std::size_t used_;
   std::array<char, std::size_t{128} << 20> bytes_; ///< Each message after its size.

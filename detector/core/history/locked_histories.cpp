@@ -1,4 +1,5 @@
 #include "detector/core/history/locked_histories.h"
+#include "runtime/abi/hashing.h"
 
 #include <algorithm>
 #include <cassert>
@@ -376,7 +377,6 @@ void LockedHistories::mark(Cell listed, const std::function<bool(Handle)> &keep)
 
 void LockedHistories::compact(const std::function<Handle(Handle)> &renumber) {
   constexpr unsigned kCacheBits = 14;
-  constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
   std::vector<std::uint32_t> cache(moved_.empty() ? 0 : 1U << kCacheBits, kUnused);
   std::uint32_t kept = 0;
   for (std::size_t start = 0; start < moved_.size(); ++start) {

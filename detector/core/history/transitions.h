@@ -3,6 +3,7 @@
 #pragma once
 
 #include "detector/core/findings.h"
+#include "runtime/abi/hashing.h"
 
 #include <array>
 #include <bit>
@@ -44,7 +45,6 @@ private:
   };
 
   static std::size_t indexOf(Cell history, const Access &access) {
-    constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
     return (std::bit_cast<std::uint64_t>(history) + (std::uint64_t{access.handle} * kGoldenRatio)) *
                kGoldenRatio >>
            (64 - kBits);

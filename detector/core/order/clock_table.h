@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/abi/handle.h"
+#include "runtime/abi/hashing.h"
 
 #include <algorithm>
 #include <array>
@@ -59,7 +60,6 @@ private:
 
   Slot &slotFor(std::uintptr_t object) {
     assert(object != kFree && size_ < slots_.size());
-    constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
     std::size_t index = object * kGoldenRatio >> (64 - std::countr_zero(slots_.size()));
     while (slots_[index].object != object && slots_[index].object != kFree)
       index = (index + 1) & (slots_.size() - 1);

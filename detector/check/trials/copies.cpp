@@ -1,0 +1,72 @@
+#include "detector/check/trials/copies.h"
+
+#include "runtime/platform/context.h"
+#include "runtime/platform/process_facts.h"
+
+#include <algorithm>
+#include <cassert>
+#include <sched.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+namespace spawnsan {
+
+namespace {
+
+/// Returns its id, and leaves it to be reaped. Zero if there is none.
+long awaitAnyChild() {
+  siginfo_t child{};
+  while (platform::directCall(SYS_waitid, P_ALL, 0, reinterpret_cast<long>(&child),
+                              WEXITED | WNOWAIT | __WALL) == -EINTR) {
+  }
+  return child.si_pid;
+}
+
+} // namespace
+
+bool Copies::prepare() {
+  // Each copy may come to need as much memory as the program.
+  constexpr std::size_t kMemoryForAll = std::size_t{2} << 30;
+  constexpr std::size_t kMost = 8;
+  cpu_set_t cores{};
+  sched_getaffinity(0, sizeof cores, &cores);
+  const std::size_t affordable = kMemoryForAll / std::max<std::size_t>(platform::memoryUse().resident, 1);
+  const std::size_t count = std::min({static_cast<std::size_t>(CPU_COUNT(&cores)), affordable, kMost});
+  do {
+    auto *mailbox = static_cast<Mailbox *>(mapShared(sizeof(Mailbox)));
+    if (!mailbox) break;
+    idle_.push_back(mailbox);
+  } while (idle_.size() < count);
+  return !idle_.empty();
+}
+
+bool Copies::start(const Plan &plan) {
+  assert(!idle_.empty() && !has(plan));
+  Mailbox *mailbox = busy_[plan] = idle_.back();
+  idle_.pop_back();
+  return mailbox->startCopy();
+}
+
+void Copies::await() {
+  const long ended = awaitAnyChild();
+  auto copy = std::ranges::find(busy_, ended, [](const auto &entry) { return entry.second->copy(); });
+  // None could be made.
+  if (copy == busy_.end()) copy = busy_.begin();
+  Mailbox &mailbox = *idle_.emplace_back(copy->second);
+  mailbox.awaitCopy();
+  answers_.emplace(busy_.extract(copy).key(), mailbox.takeAnswer());
+}
+
+std::optional<Answer> Copies::takeAnswer(const Plan &plan) {
+  auto entry = answers_.extract(plan);
+  return entry ? std::optional(std::move(entry.mapped())) : std::nullopt;
+}
+
+void Copies::abandonAll() {
+  for (const auto &[plan, mailbox] : busy_)
+    if (mailbox->copy() > 0) platform::directCall(SYS_kill, mailbox->copy(), SIGKILL);
+  while (!busy_.empty()) await();
+  answers_.clear();
+}
+
+} // namespace spawnsan
