@@ -75,6 +75,8 @@ int __spawnsan_are_independent(spawnsan::Reach *reaches, std::size_t count, std:
 /// so its reads need no checks. The reaches then describe the whole loop.
 int __spawnsan_are_all_independent(spawnsan::Reach *reaches, std::size_t count, std::uint64_t last,
                                    std::uint64_t first, std::uint64_t size) noexcept;
+/// If `isHarmless`, nothing more is checked until the running strand ends.
+void __spawnsan_skip_strand(int isHarmless) noexcept;
 /// A read of such a loop has left the object that it gathers from.
 void __spawnsan_strayed(const spawnsan::Reach *reaches, std::size_t count, std::uint64_t last,
                         std::uintptr_t address, std::size_t size) noexcept;

@@ -176,7 +176,7 @@ def generate(seed: int) -> Case:
     dropped = to_drop(program.accesses(), set().union(*program.races(set())), random.random() < 0.6, random)
 
     lines = [Line(f"static NOINLINE void body_{seed}(u64 *a, u64 *b, const int *same, long zero) {{"),
-             Line("#pragma omp parallel firstprivate(a, b, same, zero)"), 
+             Line("#pragma omp parallel firstprivate(a, b, same, zero)"),
              Line(f"#pragma omp {program.block}" if program.block else ""), Line("{")]
     for loop, is_first in zip(program.loops, [True, *(not each.nowait for each in program.loops)]):
         if program.block:

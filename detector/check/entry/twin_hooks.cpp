@@ -86,6 +86,10 @@ int __spawnsan_are_all_independent(Reach *reaches, std::size_t count, std::uint6
   return areIndependent({reaches, count}, size - 1) ? 1 : 0;
 }
 
+void __spawnsan_skip_strand(int isHarmless) noexcept {
+  if (isHarmless != 0) activeChecker->strands.skipRunning();
+}
+
 /// As with `row - first`, for an array whose indices do not start at zero.
 void __spawnsan_strayed(const Reach *reaches, std::size_t count, std::uint64_t last, std::uintptr_t address,
                         std::size_t size) noexcept {

@@ -38,8 +38,15 @@ void CheckedStrands::fork(Strand &child, const ForkTraits &traits) {
 }
 
 void CheckedStrands::end(Strand &strand, Token &group) {
+  if (std::exchange(skipsRunning_, false)) checker_.detector.skipAccesses(false);
   iterations_.endRunOf(strand);
   StrandEvents::end(strand, group);
+}
+
+/// A copy has its own reasons to skip accesses.
+void CheckedStrands::skipRunning() {
+  skipsRunning_ = !checker_.trials.replay();
+  if (skipsRunning_) checker_.detector.skipAccesses(true);
 }
 
 void CheckedStrands::join(Token &group) {

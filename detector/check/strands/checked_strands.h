@@ -33,6 +33,9 @@ public:
   void join(Token &group) override;
   void switchFiber(Attached &from, Attached &to, unsigned worker) override;
 
+  /// For a strand that will not wait or fork before it ends.
+  void skipRunning();
+
   void borrowed(unsigned worker);
   /// The worker that made an earlier access and makes the running one, if one did both. A team's helpers
   /// count as their lender to whatever is outside the team.
@@ -67,6 +70,7 @@ private:
   IterationCounter iterations_;
   std::unordered_map<const AnalysisState *, Belongings> belongings_;
   std::uint64_t phase_ = 0;
+  bool skipsRunning_ = false;
 };
 
 } // namespace spawnsan

@@ -20,7 +20,7 @@ std::array counters{
     TrackingStatistic(kPass, "InertSpawn", "of a spawn dropped: nothing under it can race"),
     TrackingStatistic(kPass, "IndependentLoop",
                       "of a parallel loop made serially if its iterations are independent"),
-    TrackingStatistic(kPass, "LoneLoop", "of a read dropped if nothing in the region writes there"),
+    TrackingStatistic(kPass, "LoneLoop", "dropped if nothing in the region conflicts with it"),
     TrackingStatistic(kPass, "Repeated", "dropped: an earlier check covers it"),
     TrackingStatistic(kPass, "ReadBeforeWrite", "merged into the write that follows"),
     TrackingStatistic(kPass, "Adjacent", "merged with its neighbour"),

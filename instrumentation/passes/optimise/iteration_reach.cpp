@@ -106,6 +106,20 @@ private:
   Predicates assumptions_;
 };
 
+/// What an access that never runs would have computed may be poison.
+Value *valueOf(const SCEV *word, SCEVExpander &expander, IRBuilder<> &builder) {
+  return builder.CreateFreeze(expander.expandCodeFor(word, nullptr, builder.GetInsertPoint()));
+}
+
+AllocaInst *emitTable(ArrayRef<ReachWords> reaches, SCEVExpander &expander, IRBuilder<> &builder) {
+  AllocaInst *table = addLocal(*builder.GetInsertBlock()->getParent(),
+                               ArrayType::get(builder.getInt64Ty(), reaches.size() * kWordCount), "reaches");
+  for (unsigned index = 0; index < reaches.size() * kWordCount; ++index)
+    builder.CreateStore(valueOf(reaches[index / kWordCount][index % kWordCount], expander, builder),
+                        builder.CreateConstGEP1_32(builder.getInt64Ty(), table, index));
+  return table;
+}
+
 /// The description is that of the whole loop afterwards.
 Value *testAllChunks(DescribedLoop &loop, IRBuilder<> &builder) {
   Value *first = callRuntime(builder, HOOK(openmp_chunk_start));
@@ -125,6 +139,31 @@ SmallVector<Instruction *> readsIn(const Loop &loop) {
 }
 
 } // namespace
+
+void skipChecksIfAlone(Loop &loop, ArrayRef<Mark> readsAround, ScalarEvolution &evolution) {
+  IRBuilder<> builder(loop.getLoopPreheader()->getTerminator());
+  SCEVExpander expander = expanderFor(evolution, "reach");
+  const auto isKnown = [&](const SCEV *word) {
+    return word && expander.isSafeToExpandAt(word, &*builder.GetInsertPoint());
+  };
+  ReachFinder finder(loop, evolution);
+  SmallVector<ReachWords> reaches;
+  SmallVector<Mark> marks(readsAround);
+  for (BasicBlock *block : loop.blocks())
+    for (Instruction &instruction : *block)
+      if (const auto mark = Mark::of(instruction)) marks.push_back(*mark);
+  for (const Mark mark : marks) {
+    const auto reach = finder.reachOf(mark, isKnown);
+    if (!reach) return;
+    if (!is_contained(reaches, *reach)) reaches.push_back(*reach);
+  }
+  if (reaches.empty() || reaches.size() > kMaxReaches || !finder.assumptions().getPredicates().empty())
+    return;
+  noteUse(Rule::LoneLoop, *marks.back().call);
+  DescribedLoop description{emitTable(reaches, expander, builder), builder.getInt64(reaches.size()),
+                            builder.getInt64(0)};
+  callRuntime(builder, HOOK(skip_strand), testAllChunks(description, builder));
+}
 
 Value *emitIndependenceTest(Loop &loop, ScalarEvolution &evolution, const DominatorTree &dominators,
                             bool isLone) {
@@ -154,17 +193,9 @@ Value *emitIndependenceTest(Loop &loop, ScalarEvolution &evolution, const Domina
   if (!isKnown(last) || reaches.size() > kMaxReaches || !all_of(assumptions.getPredicates(), canBeTested))
     return nullptr;
 
-  // What an access that never runs would have computed may be poison.
   IRBuilder<> builder(position);
-  const auto valueOf = [&](const SCEV *word) {
-    return builder.CreateFreeze(expander.expandCodeFor(word, nullptr, position));
-  };
-  AllocaInst *table = addLocal(*position->getFunction(),
-                               ArrayType::get(builder.getInt64Ty(), reaches.size() * kWordCount), "reaches");
-  for (unsigned index = 0; index < reaches.size() * kWordCount; ++index)
-    builder.CreateStore(valueOf(reaches[index / kWordCount][index % kWordCount]),
-                        builder.CreateConstGEP1_32(builder.getInt64Ty(), table, index));
-  DescribedLoop description{table, builder.getInt64(reaches.size()), valueOf(last)};
+  DescribedLoop description{emitTable(reaches, expander, builder), builder.getInt64(reaches.size()),
+                            valueOf(last, expander, builder)};
   // An index that does not wrap in this chunk may in another.
   const bool dropsReads = isLone && !gathers.empty() && assumptions.getPredicates().empty();
   Value *answer = dropsReads ? testAllChunks(description, builder)

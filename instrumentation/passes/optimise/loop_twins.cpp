@@ -5,6 +5,7 @@
 #include "instrumentation/passes/optimise/call_effects.h"
 #include "instrumentation/passes/optimise/inert_spawns.h"
 #include "instrumentation/passes/optimise/iteration_reach.h"
+#include "instrumentation/passes/optimise/lone_loops.h"
 
 #include <llvm/Transforms/Scalar/IndVarSimplify.h>
 #include <llvm/Transforms/Scalar/LICM.h>
@@ -40,8 +41,12 @@ void choose(const Twin &twin, Function &function, FunctionAnalysisManager &analy
   // A body that never returns leaves no loop.
   Loop *loop = analyses.getResult<LoopAnalysis>(function).getLoopFor(twin.header);
   BasicBlock *last = loop && loop->getHeader() == twin.header ? loop->getLoopPreheader() : nullptr;
-  Value *test = last ? emitIndependenceTest(*loop, analyses.getResult<ScalarEvolutionAnalysis>(function),
-                                            analyses.getResult<DominatorTreeAnalysis>(function), twin.isLone)
+  ScalarEvolution &evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
+  const bool isLone = last && twin.readsAround && stepsOnlyItsIndex(*loop, evolution);
+  if (isLone && all_of(*twin.readsAround, isAlikeForAll))
+    skipChecksIfAlone(*loop, *twin.readsAround, evolution);
+  Value *test = last ? emitIndependenceTest(*loop, evolution,
+                                            analyses.getResult<DominatorTreeAnalysis>(function), isLone)
                      : nullptr;
   if (test) {
     noteUse(Rule::IndependentLoop, *twin.original);

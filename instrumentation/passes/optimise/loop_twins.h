@@ -2,6 +2,8 @@
 // become ranges. It runs in place of the original if a test shows that no two iterations conflict.
 #pragma once
 
+#include "instrumentation/passes/ir/marks.h"
+
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/PassManager.h>
 
@@ -17,7 +19,7 @@ struct Twin {
   llvm::BranchInst *choice;    ///< Between the twin and the original. Its condition is still open.
   llvm::BasicBlock *header;    ///< Null if the twin cannot be used.
   llvm::Instruction *original; ///< Gives the line for -Rpass.
-  bool isLone = false;         ///< As in emitIndependenceTest().
+  std::optional<llvm::SmallVector<Mark>> readsAround{}; ///< Set for a lone loop: see lone_loops.h.
 };
 
 /// `loop` starts with its header, and has one exiting block. Values leave it only through phis in `exit`.

@@ -4,13 +4,13 @@
 #include "instrumentation/passes/ir/marks.h"
 #include "instrumentation/passes/ir/private_locals.h"
 #include "instrumentation/passes/ir/runtime_calls.h"
+#include "instrumentation/passes/optimise/lone_loops.h"
 #include "instrumentation/passes/optimise/loop_twins.h"
 #include "runtime/abi/check.h"
 #include "runtime/abi/openmp_hooks.h"
 #include "runtime/abi/simd.h"
 
 #include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LCSSA.h>
@@ -139,35 +139,6 @@ void moveToOriginal(const Brackets &brackets, const MarkedLoop &loop, const Twin
   for (Instruction *end : drop_begin(brackets.ends)) end->eraseFromParent();
 }
 
-/// Whether the function runs this loop once, alike for each member or task, and writes nothing else.
-bool isLone(const MarkedLoop &loop, Function &function) {
-  const auto isIn = [&](const Instruction &call, std::initializer_list<StringRef> prefixes) {
-    return any_of(prefixes, [&](StringRef prefix) { return calleeName(call).starts_with(prefix); });
-  };
-  const StringRef launch = function.hasOneUse() ? entryPointOf(*function.user_back()) : "";
-  if (launch != "kmpc_fork_call" && launch != "kmpc_omp_task_alloc") return false;
-  SmallVector<Instruction *, 2> starts;
-  SmallVector<Instruction *, 2> passedOnce;
-  for (Instruction &instruction : instructions(function)) {
-    if (isIn(instruction, {"llvm.threadlocal"})) return false;
-    if (is_contained(loop.blocks, instruction.getParent())) continue;
-    if (isIn(instruction, {"__spawnsan_kmpc_for_static_init_", "__spawnsan_kmpc_dispatch_init_"}))
-      starts.push_back(&instruction);
-    if (isIn(instruction, {"__spawnsan_kmpc_for_static_fini", "__spawnsan_kmpc_dispatch_init_"}))
-      passedOnce.push_back(&instruction);
-    const auto mark = Mark::of(instruction);
-    if (mark ? !is_contained({MarkKind::Read, MarkKind::Birth, MarkKind::Death}, mark->kind)
-             : !fitsInTwin(instruction) &&
-                   !isIn(instruction, {"__spawnsan_kmpc_for_static_", "__spawnsan_kmpc_dispatch_",
-                                       "__spawnsan_kmpc_barrier", HOOK(openmp_has_more).name}))
-      return false;
-  }
-  if (launch == "kmpc_omp_task_alloc") return starts.empty();
-  return starts.size() == 1 && none_of(passedOnce, [&](Instruction *passed) {
-           return isPotentiallyReachable(passed->getNextNode(), starts.front());
-         });
-}
-
 SmallVector<Twin> copyLoops(Function &function, FunctionAnalysisManager &analyses, Test isStep, Test isHook) {
   SmallVector<std::pair<MarkedLoop, std::optional<Brackets>>> loops;
   for (const MarkedLoop &loop : markedLoopsOf(function, analyses, isStep, isHook)) {
@@ -177,9 +148,11 @@ SmallVector<Twin> copyLoops(Function &function, FunctionAnalysisManager &analyse
   }
   SmallVector<Twin> twins;
   for (const auto &[loop, brackets] : loops) {
-    const bool isLoneLoop = loops.size() == 1 && endsIteration(*loop.step) && isLone(loop, function);
-    twins.emplace_back(copyLoop(loop.blocks, *loop.preheader, *loop.exit, *loop.step, isHook)).isLone =
-        isLoneLoop;
+    auto readsAround = loops.size() == 1 && endsIteration(*loop.step)
+                           ? readsAroundIfLone(loop.blocks, function)
+                           : std::nullopt;
+    twins.emplace_back(copyLoop(loop.blocks, *loop.preheader, *loop.exit, *loop.step, isHook)).readsAround =
+        std::move(readsAround);
     if (brackets) moveToOriginal(*brackets, loop, twins.back());
   }
   return twins;
