@@ -82,7 +82,12 @@ std::optional<Doubts::Doubted> Doubts::consider(const Conflict &conflict, bool i
             recent->doubt};
   }
   Doubt &doubt = *pair.doubt;
-  if (doubt.state == Doubt::State::Untried) checker_.trials.raise(doubt, conflict);
+  const bool isFirstInPhase =
+      std::exchange(doubt.lastPhase, checker_.strands.phase()) != checker_.strands.phase();
+  if (doubt.state == Doubt::State::Untried)
+    checker_.trials.raise(doubt, conflict);
+  else if (isFirstInPhase)
+    checker_.trials.noteRecurrence(doubt);
   if (isLocked || doubt.state == Doubt::State::Raced) return std::nullopt;
   Replay *replay = checker_.trials.replay();
   const Bytes object{pair.begin, pair.end};

@@ -94,12 +94,14 @@ void Trials::renewIfWorthIt(bool isAtBarrier) {
 void Trials::beginRegion() {
   if (strands::director) return;
   region_ = checker_.strands.phase();
+  effortBeforePhase_ = checker_.detector.effort();
   if (!replay_) renewIfWorthIt(/*isAtBarrier=*/false);
   if (replay_) replay_->beginRegion();
 }
 
 void Trials::beginPhase() {
   strands::pollCounts = {};
+  effortBeforePhase_ = checker_.detector.effort();
   if (replay_) return replay_->beginPhase();
   if (strands::director || !strands::hasCompany()) return;
   renewIfWorthIt(/*isAtBarrier=*/true);
@@ -114,6 +116,7 @@ void Trials::noteMessage() {
 void Trials::endPhase() {
   if (replay_) return replay_->endPhase(/*isExit=*/false);
   if (!withJudge_.empty() && snapshot_.hasAnswer()) hearJudge();
+  if (!recurring_.empty()) retryIfShort();
   if (!pending_.empty()) settle();
 }
 
@@ -128,6 +131,27 @@ void Trials::raise(Doubt &doubt, const Conflict &conflict) {
   }
   pending_.push_back(&doubt);
   if (checker_.options.halts || checker_.options.traps) settle();
+}
+
+void Trials::noteRecurrence(Doubt &doubt) {
+  constexpr unsigned kMostRetriedPhases = 8;
+  if (!replay_ && doubt.key.grounds.isHandedOver && retriedPhases_ < kMostRetriedPhases)
+    recurring_.push_back(&doubt);
+}
+
+/// A later round may skip the wait that made the first one sound.
+void Trials::retryIfShort() {
+  constexpr std::uint64_t kShortPhase = 1 << 12;
+  const std::vector<Doubt *> recurring = std::exchange(recurring_, {});
+  if (checker_.detector.effort() - effortBeforePhase_ > kShortPhase) return;
+  ++retriedPhases_;
+  hearJudge();
+  for (Doubt *doubt : recurring) {
+    if (doubt->state != State::Excused) continue;
+    doubt->state = State::Pending;
+    doubt->wasExcused = true;
+    pending_.push_back(doubt);
+  }
 }
 
 /// A report shows the checked run. A trial may reverse the accesses, and meet a local that has lost its name.
@@ -219,7 +243,7 @@ void Trials::hearJudge() {
   for (Doubt *doubt : std::exchange(withJudge_, {})) {
     if (hasRaced(*doubt)) continue;
     const auto verdict = verdicts.find(doubt->key);
-    if (verdict != verdicts.end() && verdict->second.isFinished()) {
+    if (doubt->wasExcused || (verdict != verdicts.end() && verdict->second.isFinished())) {
       doubt->state = State::Excused;
       continue;
     }
@@ -251,6 +275,7 @@ void Trials::finish() {
   if (!pending_.empty()) settle();
   hearJudge();
   summarise();
+  recurring_.clear();
   checker_.doubts.clear();
   snapshot_.drop();
   snapshots_ = 0;
@@ -261,6 +286,7 @@ void Trials::startAfresh() {
   snapshots_ = 0;
   isSnapshotOfPhase_ = false;
   pending_.clear();
+  recurring_.clear();
   withJudge_.clear();
   checker_.doubts.clear();
 }

@@ -33,6 +33,9 @@ public:
   /// The doubt has arisen for the first time, or again after no trial could be made.
   void raise(Doubt &doubt, const Conflict &conflict);
 
+  /// It was raised in an earlier phase.
+  void noteRecurrence(Doubt &doubt);
+
   /// Null in the checked run itself.
   Replay *replay() { return replay_.get(); }
 
@@ -42,6 +45,7 @@ private:
   bool isWorthRenewing(bool isAtBarrier);
   void renewIfWorthIt(bool isAtBarrier);
   [[nodiscard]] std::vector<std::string> makeOrder() const;
+  void retryIfShort();
   void settle();
   /// Waits for the judge, if one is at work, and takes in its answer.
   void hearJudge();
@@ -53,6 +57,9 @@ private:
   Snapshot snapshot_;
   std::unique_ptr<Replay> replay_;
   std::vector<Doubt *> pending_;
+  std::vector<Doubt *> recurring_;
+  unsigned retriedPhases_ = 0;
+  std::uint64_t effortBeforePhase_ = 0;
   std::vector<Doubt *> withJudge_;
   bool hasJudgeArrived_ = false;
 
