@@ -86,6 +86,7 @@ bool look(const volatile void *object, std::uint64_t value, bool maySample) {
     pollCounts.total += pollsToSkip;
     if (isRepeat) seen.repeats += pollsToSkip;
   }
+  if (isRepeat && hasCompany()) pollCounts.inVain += fiber.fruitless - earlier;
   // The count has reached another multiple of that power of two.
   if ((earlier ^ fiber.fruitless) >= patience) {
     seen.hasWaited = true;

@@ -26,6 +26,7 @@ void approach(const volatile void *lock);
 struct PollCounts {
   std::uint64_t total = 0;
   std::uint64_t ofPlainFlags = 0;
+  std::uint64_t inVain = 0; ///< They saw nothing new, while another fiber was there to be waited for.
   std::uint64_t longestFruitless = 0; ///< Of the stretches that have ended, less their waits.
 };
 /// The mode may reset them.

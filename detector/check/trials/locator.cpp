@@ -8,10 +8,15 @@ using strands::Step;
 
 Locator::Locator(Detector &detector, std::function<void()> pause)
     : detector_(detector), pause_(std::move(pause)),
-      root_(share(Ancestry{
-          .strand = {strands::rootStrand().id}, .parent = nullptr, .effortBefore = detector.effort()})) {
+      root_(share(Ancestry{.strand = {strands::rootStrand().id}, .parent = nullptr, .workBefore = work()})) {
   detector.addKeeper(*this);
   moments_.push_back({kFirstRecord, root_});
+}
+
+/// Without the spins, which a trial gets through quickly.
+std::int64_t Locator::work() const {
+  constexpr std::uint64_t kEffortOfPoll = 4;
+  return static_cast<std::int64_t>(detector_.effort() - (kEffortOfPoll * strands::pollCounts.inVain));
 }
 
 /// A simd lane that had to become a strand has none of its own.
@@ -36,7 +41,7 @@ void Locator::began(Strand &strand) {
                                    parent,
                                    parent->depth + 1,
                                    fork ? fork.mapped() : 0,
-                                   detector_.effort(),
+                                   work(),
                                    parent->lastSpawn,
                                    parent->lastWait});
   noteMoment(strand);
@@ -163,7 +168,7 @@ Whereabouts Locator::find(Handle first, Grounds grounds) const {
   where.doesFirstGoOn = std::max(firstSide->lastStep, earlier.path->lastStep) >= earlier.time;
   if (const auto last = lastSteps_.find(detector_.handOvers().workerOf(first)); last != lastSteps_.end())
     where.doesWorkerGoOn = last->second >= earlier.time && last->second > firstSide->lastStep;
-  where.length = detector_.effort() - firstSide->effortBefore;
+  where.length = std::max<std::int64_t>(work() - firstSide->workBefore, 0);
 
   const auto within = [](const Ancestry *side, const Side &as, const Spawn &spawn) {
     return as.canMove() && spawn.depth >= side->depth ? spawn.point : Point();

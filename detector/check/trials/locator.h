@@ -60,7 +60,7 @@ private:
     std::shared_ptr<Ancestry> parent;
     std::size_t depth = 0;
     std::uint64_t sharedForks = 0; ///< As in Whereabouts.
-    std::uint64_t effortBefore = 0;
+    std::int64_t workBefore = 0;
     Spawn lastSpawn{}; ///< Its own, or else its parent's.
     Wait lastWait{};   ///< The same.
     Time lastStep = 0; ///< At a lock or an atomic, by it or a descendant that has ended.
@@ -86,6 +86,7 @@ private:
     Spawn harmlessSpawn{}; ///< It starts no moment, so an access may lie on either side of it.
   };
 
+  [[nodiscard]] std::int64_t work() const;
   [[nodiscard]] const Path &pathOf(const Strand *strand) const;
   void noteMoment(const Strand &strand);
   void noteSpawn(const Strand &strand);

@@ -68,7 +68,8 @@ struct Whereabouts {
   Side innermostFirst{};                ///< The last of these.
   /// A trial can follow the checked run up to this fork of the phase, counted from one.
   std::uint64_t sharedForks = 0;
-  std::uint64_t length = 0; ///< As Detector::effort(), from the start of the first side to the second access.
+  std::uint64_t length =
+      0; ///< As Detector::effort() less waits, from the first side's start to the second access.
   bool isOnOneWorker = false;
   bool goesByWorker = false;   ///< As in Plan.
   bool doesFirstGoOn = false;  ///< After the access, its side took a lock, or wrote to an atomic.
