@@ -178,7 +178,7 @@ def generate(seed: int) -> Case:
     lines = [Line(f"static NOINLINE void body_{seed}(u64 *a, u64 *b, const int *same, long zero) {{"),
              Line("#pragma omp parallel firstprivate(a, b, same, zero)"),
              Line(f"#pragma omp {program.block}" if program.block else ""), Line("{")]
-    for loop, is_first in zip(program.loops, [True, *(not each.nowait for each in program.loops)]):
+    for loop, follows_wait in zip(program.loops, [True, *(not each.nowait for each in program.loops)]):
         if program.block:
             lines.append(Line(f"#pragma omp taskloop {loop.schedule}{' nogroup' * loop.nowait}"))
         else:
@@ -186,7 +186,7 @@ def generate(seed: int) -> Case:
         lines.append(Line(f"for (long i = 0; i < {loop.trips} + zero; i++) {{"))
         lines += [*(line for nest in loop.nests for line in lines_of(nest, dropped)), Line("}")]
         # A loop's own group does not wait for earlier loops.
-        if program.block and not loop.nowait and not is_first:
+        if program.block and not loop.nowait and not follows_wait:
             lines.append(Line("#pragma omp taskwait"))
     second = "other" if program.starts["b"] == APART else f"all + {program.starts['b']}"
     lines += [Line("}}"), Line(f"static void program_{seed}(void) {{ static u64 all[{SIZE}], other[{SIZE}];"),

@@ -88,7 +88,7 @@ void Judge::planTrials() {
     if (each.pairs.empty())
       each.obstacle = lastSearch_.isFinished() ? Ending{Outcome::WentAstray} : lastSearch_;
     for (const auto &[where, grounds] : each.pairs) {
-      std::vector<Series> trials = plansFor(where, grounds.dependsOnWorker, grounds.isHandedOver);
+      std::vector<Series> trials = plansFor(where, grounds.isHandedOver);
       if (trials.empty()) continue;
       trials.front().first.isPatient = grounds.isHandedOver && each.pairsLeft == 0;
       pairs_.emplace(where.sharedForks, Pair{key, std::move(trials)});

@@ -12,7 +12,7 @@ constexpr unsigned kLaterStrands = 2;
 
 /// Either access may be the one that goes by its worker, so both are moved in turn. A strand may take other
 /// steps on another worker, so its hold is surest where the others move instead.
-std::vector<Moved> movesFor(const Whereabouts &where, bool dependsOnWorker) {
+std::vector<Moved> movesFor(const Whereabouts &where) {
   if (!where.isOnOneWorker) return {Moved::Nothing};
   std::vector<Moved> moves;
   if (where.firstSide.mobility == Mobility::Child) {
@@ -21,7 +21,7 @@ std::vector<Moved> movesFor(const Whereabouts &where, bool dependsOnWorker) {
     if (where.firstSide.canMove()) moves.push_back(Moved::First);
     if (where.secondSide.canMove()) moves.push_back(Moved::Second);
   }
-  if (!dependsOnWorker && !moves.empty()) moves.resize(1);
+  if (!where.goesByWorker && !moves.empty()) moves.resize(1);
   // While a worker is held, another draws its next items.
   if (moves.empty() &&
       (where.firstSide.mobility == Mobility::Item || where.secondSide.mobility == Mobility::Item))
@@ -134,15 +134,15 @@ void addForWorkersData(std::vector<Series> &all, const Whereabouts &where) {
 
 } // namespace
 
-std::vector<Series> plansFor(const Whereabouts &where, bool dependsOnWorker, bool isHandedOver) {
+std::vector<Series> plansFor(const Whereabouts &where, bool isHandedOver) {
   std::vector<Series> all;
-  for (const Moved moved : movesFor(where, dependsOnWorker)) {
+  for (const Moved moved : movesFor(where)) {
     all.push_back(seriesFor(moved, where, isHandedOver));
     all.back().isForWorkersData = moved == Moved::First && all.size() != 1;
   }
   if (all.empty()) return all;
   if (isHandedOver) addForHandOver(all, where);
-  if (dependsOnWorker) addForWorkersData(all, where);
+  if (where.goesByWorker) addForWorkersData(all, where);
   return all;
 }
 

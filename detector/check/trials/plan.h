@@ -124,8 +124,8 @@ struct Series {
   bool isForWorkersData = false; ///< It is of no use once the two have met on two workers.
 };
 
-/// None if no schedule is known that parts the two. The other arguments are the grounds for the doubt.
-std::vector<Series> plansFor(const Whereabouts &where, bool dependsOnWorker, bool isHandedOver);
+/// None if no schedule is known that parts the two.
+std::vector<Series> plansFor(const Whereabouts &where, bool isHandedOver);
 
 /// One hold serves all that meet the same first access, if it lasts until each has had its chance.
 void shareHolds(const std::vector<Plan *> &plans);

@@ -130,12 +130,12 @@ Value *testAllChunks(DescribedLoop &loop, IRBuilder<> &builder) {
   return answer;
 }
 
-SmallVector<Instruction *> readsIn(const Loop &loop) {
-  SmallVector<Instruction *> reads;
+SmallVector<Mark> marksInside(const Loop &loop) {
+  SmallVector<Mark> marks;
   for (BasicBlock *block : loop.blocks())
     for (Instruction &instruction : *block)
-      if (isMark(instruction, MarkKind::Read)) reads.push_back(&instruction);
-  return reads;
+      if (const auto mark = Mark::of(instruction)) marks.push_back(*mark);
+  return marks;
 }
 
 } // namespace
@@ -149,9 +149,7 @@ void skipChecksIfAlone(Loop &loop, ArrayRef<Mark> readsAround, ScalarEvolution &
   ReachFinder finder(loop, evolution);
   SmallVector<ReachWords> reaches;
   SmallVector<Mark> marks(readsAround);
-  for (BasicBlock *block : loop.blocks())
-    for (Instruction &instruction : *block)
-      if (const auto mark = Mark::of(instruction)) marks.push_back(*mark);
+  marks.append(marksInside(loop));
   for (const Mark mark : marks) {
     const auto reach = finder.reachOf(mark, isKnown);
     if (!reach) return;
@@ -201,14 +199,15 @@ Value *emitIndependenceTest(Loop &loop, ScalarEvolution &evolution, const Domina
   Value *answer = dropsReads ? testAllChunks(description, builder)
                              : callRuntime(builder, HOOK(are_independent), description.reaches,
                                            description.count, description.last);
-  const SmallVector<Instruction *> dropped = dropsReads ? readsIn(loop) : SmallVector<Instruction *>();
+  SmallVector<Mark> dropped = dropsReads ? marksInside(loop) : SmallVector<Mark>();
+  erase_if(dropped, [](Mark mark) { return mark.kind != MarkKind::Read; });
   Value *wraps = builder.CreateFreeze(expander.expandCodeForPredicate(&assumptions, position));
   GatherBounds bounds(loop, dominators, expander);
   for (const auto &[gather, reach] : gathers) bounds.add(gather, reach);
   bounds.emitTests(description, builder);
-  for (Instruction *read : dropped) {
-    noteUse(Rule::LoneLoop, *read);
-    read->eraseFromParent();
+  for (const Mark read : dropped) {
+    noteUse(Rule::LoneLoop, *read.call);
+    read.call->eraseFromParent();
   }
   return builder.CreateAnd(builder.CreateIsNotNull(answer), builder.CreateNot(wraps));
 }
