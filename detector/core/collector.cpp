@@ -61,8 +61,13 @@ void Collector::collect() {
 
 BagSnapshot Collector::snapshotBags() const {
   std::vector<RecordId> records;
-  for (const RecordId *boundary : boundaries()) records.push_back(*boundary);
-  return {roots_.state, std::move(records), roots_.bags.firstUnsettled(roots_.reachability)};
+  forEachBoundary([&](RecordId boundary) { records.push_back(boundary); });
+  // Those of the levels come in order already, and a deep nest has many.
+  const auto rest = std::ranges::is_sorted_until(records);
+  std::sort(rest, records.end());
+  std::vector<RecordId> all(records.size());
+  std::merge(records.begin(), rest, rest, records.end(), all.begin());
+  return {roots_.state, std::move(all), roots_.bags.firstUnsettled(roots_.reachability)};
 }
 
 std::size_t Collector::mark() {
@@ -146,29 +151,23 @@ void Collector::renumber() {
   survivorIsParallel_.assign(state.parallel.begin(), state.parallel.begin() + kFirstRecord);
   newIds_[recordOf(kNobody)] = recordOf(kNobody);
 
+  boundaries_.reset(oldEnd);
+  forEachBoundary([&](RecordId boundary) { boundaries_.add(boundary); });
   // Between two boundaries lie at most one S-bag and one P-bag. A caller always comes before its callee.
   RecordId begin = kFirstRecord;
-  for (RecordId *boundary : boundaries()) {
-    assert(begin <= *boundary && *boundary <= oldEnd);
-    moveBag(begin, *boundary, false);
-    moveBag(begin, *boundary, true);
-    begin = std::exchange(*boundary, static_cast<RecordId>(survivors_.size()));
-  }
+  boundaries_.renumber([&](RecordId boundary) {
+    assert(begin <= boundary && boundary <= oldEnd);
+    moveBag(begin, boundary, false);
+    moveBag(std::exchange(begin, boundary), boundary, true);
+    return static_cast<RecordId>(survivors_.size());
+  });
+  forEachBoundary([&](RecordId &boundary) { boundary = boundaries_.renumbered(boundary); });
 }
 
-std::vector<RecordId *> Collector::boundaries() const {
-  std::vector<RecordId *> found;
-  const std::function<void(RecordId &)> add = [&](RecordId &boundary) { found.push_back(&boundary); };
-  SpBags::forEachBoundary(roots_.bags.levels(), add);
-  for (RecordKeeper *keeper : roots_.keepers) keeper->forEachBoundary(add);
-  // Those of the levels come in order already, and a deep nest has many.
-  const auto value = [](const RecordId *boundary) { return *boundary; };
-  const auto rest = std::ranges::is_sorted_until(found, {}, value);
-  std::ranges::sort(rest, found.end(), {}, value);
-  std::vector<RecordId *> all(found.size());
-  std::ranges::merge(found.begin(), rest, rest, found.end(), all.begin(), {}, value, value);
-  all.push_back(&roots_.state.header.nextRecord);
-  return all;
+void Collector::forEachBoundary(const std::function<void(RecordId &)> &visit) const {
+  SpBags::forEachBoundary(roots_.bags.levels(), visit);
+  for (RecordKeeper *keeper : roots_.keepers) keeper->forEachBoundary(visit);
+  visit(roots_.state.header.nextRecord);
 }
 
 void Collector::moveBag(RecordId begin, RecordId end, bool parallel) {

@@ -2,6 +2,7 @@
 // Survivors are renumbered bag by bag, and those of one bag with the same call chain become one.
 #pragma once
 
+#include "detector/core/boundary_set.h"
 #include "detector/core/call_stack.h"
 #include "detector/core/history/heap_blocks.h"
 #include "detector/core/history/lasting_accesses.h"
@@ -65,8 +66,8 @@ private:
   [[nodiscard]] Cell marked(Cell cell, const BagSnapshot &bags);
   [[nodiscard]] Cell renumbered(Cell cell) const;
   void renumber();
-  /// Between bags, in ascending order.
-  [[nodiscard]] std::vector<RecordId *> boundaries() const;
+  /// Between bags.
+  void forEachBoundary(const std::function<void(RecordId &)> &visit) const;
   void moveBag(RecordId begin, RecordId end, bool parallel);
   [[nodiscard]] Record folded(Record record, RecordId bagBegin) const;
   void rewriteRoots();
@@ -79,6 +80,7 @@ private:
   bool foldsRecursion_ = false;
   std::vector<RecordId> newIds_;            ///< Zero for the dead; while marking, non-zero for the living.
   std::vector<std::span<Cell>> cellsInUse_; ///< After marking, no other holds a record.
+  BoundarySet boundaries_;
   std::vector<Record> survivors_;
   std::vector<std::uint8_t> survivorIsParallel_;
   std::vector<Entry> table_; ///< A cache of survivors, to find equal ones.

@@ -69,6 +69,7 @@ template <bool kWrites>
 void Detector::access(std::uintptr_t address, std::size_t size, Handle handle, bool atomic) {
   if (!isChecking()) return;
   if (kWrites && !atomic && awaitsWrite_) awaitWrite(false);
+  if (passesOver({address, address + size}, kWrites, atomic)) return;
   ++effort_;
   Cell *cell = isScalar(address, size) ? state_->cellFor(address, std::countr_zero(size)) : nullptr;
   if (cell && cell->writer == kElsewhere) cell = shadow_.adapt(address, std::countr_zero(size));
@@ -83,6 +84,7 @@ void Detector::accessRuns(std::uintptr_t address, std::size_t size, unsigned gra
                           bool atomic) {
   if (!isChecking()) return;
   if (kWrites && !atomic && awaitsWrite_) awaitWrite(false);
+  if (passesOver({address, address + size}, kWrites, atomic)) return;
   effort_ += 1 + (size / kLineSize);
   const LocksetId locks = locksFor(atomic);
   const bool canSweep = !atomic && isOrdinary(handle);
@@ -100,6 +102,23 @@ void Detector::accessRuns(std::uintptr_t address, std::size_t size, unsigned gra
     }
     address += done << run.grain;
   }
+}
+
+bool Detector::isOutOfFocus(Bytes bytes, bool writes, bool atomic) {
+  if (growsFocus_) focus_->add(bytes, Focus::conflictingWith(writes));
+  if (growsFocus_ || focus_->covers(bytes, writes)) return false;
+  ++passedOver_;
+  if (writes && (atomic || locksets_.anyHeld())) heap_.publish();
+  return true;
+}
+
+void Detector::addAccessesBefore(RecordId record, Focus &focus) {
+  Cell last = kFresh;
+  std::optional<Entry::Kind> strongest;
+  shadow_.forEachHistory([&](Bytes bytes, Cell history) {
+    if (std::exchange(last, history) != history) strongest = lists_.strongestBefore(history, record);
+    if (strongest) focus.add(bytes, Focus::conflictingWith(strongest == Entry::Write));
+  });
 }
 
 /// Clears the atomic cells at the start that can race no more. Returns whether there was one.
@@ -144,10 +163,14 @@ template <bool kWrites> void Detector::accessRows(Rows rows, unsigned grain, Han
   if (distance <= rows.size)
     return accessRange<kWrites>(rows.address, rows.size + (distance * (rows.count - 1)), grain, handle);
 
+  if (!growsFocus_ &&
+      passesOver({rows.address, rows.address + rows.size + (distance * (rows.count - 1))}, kWrites, false))
+    return;
   effort_ += rows.count / kShortRange;
   const std::size_t cellCount = rows.size >> grain;
   const bool areShort = cellCount <= kShortRange &&
-                        (rows.address | rows.size | distance) % (1U << grain) == 0 && !needsSlowPath();
+                        (rows.address | rows.size | distance) % (1U << grain) == 0 && !needsSlowPath() &&
+                        !focus_;
   for (; rows.count != 0; --rows.count, rows.address += distance) {
     if (areShort) {
       const std::size_t done = cellCount == 1 ? recordRows<kWrites>(rows, 1, grain, handle)
@@ -229,7 +252,7 @@ void Detector::endLasting(std::uintptr_t address, const void *owner) {
 void Detector::birth(std::uintptr_t address, std::size_t size) {
   if (state_->header.gate == Gate::Idle) return;
   shadow_.clear(address, size);
-  if (isScalar(address, size)) shadow_.adapt(address, std::countr_zero(size));
+  if (isScalar(address, size) && !focus_) shadow_.adapt(address, std::countr_zero(size));
 }
 
 LockId Detector::lockAt(std::uintptr_t address) {
@@ -325,12 +348,13 @@ void Detector::afterCollection() {
 void Detector::setGate() {
   HotHeader &header = state_->header;
   isSlowForLocksAlone_ =
-      !watches_ && disabled_ == 0 && !awaitsWrite_ && !tellsEveryExemption_ && lasting_.empty();
+      !watches_ && !focus_ && disabled_ == 0 && !awaitsWrite_ && !tellsEveryExemption_ && lasting_.empty();
+  quickFocus_ = growsFocus_ || awaitsWrite_ || locksets_.anyHeld() ? nullptr : focus_;
   header.divertsSpawns = isIdle() || divertsEverySpawn_;
   if (!canFindRaces() || skipsAccesses_)
     header.gate = Gate::Idle;
   else
-    header.gate = watches_ || needsSlowPath() ? Gate::Slow : Gate::Open;
+    header.gate = watches_ || needsSlowPath() || focus_ ? Gate::Slow : Gate::Open;
 }
 
 } // namespace spawnsan

@@ -3,6 +3,7 @@
 
 #include "detector/core/collector.h"
 #include "detector/core/findings.h"
+#include "detector/core/history/focus.h"
 #include "detector/core/history/sweep.h"
 #include "detector/core/history/transitions.h"
 #include "detector/core/order/hand_overs.h"
@@ -122,6 +123,10 @@ public:
   }
   Locksets::Holdings exchangeLocks(Locksets::Holdings holdings);
   Locksets::Holdings lendLocks() { return locksets_.lend(); }
+  void catchUpWith(const Locksets::Holdings &lent) {
+    locksets_.catchUpWith(lent);
+    setGate();
+  }
   [[nodiscard]] bool holdsLocks() const { return locksets_.anyHeld(); }
 
   void exchangePosition(Position &other);
@@ -169,6 +174,21 @@ public:
     skipsAccesses_ = skips;
     setGate();
   }
+  /// From now on the accesses that it does not cover may go unchecked. Null for none. While it `grows`, each
+  /// access adds what would conflict with it, and is checked.
+  void setFocus(Focus *focus, bool grows = false) {
+    focus_ = focus;
+    growsFocus_ = grows;
+    setGate();
+  }
+  /// Adds whatever would conflict with an access in the history that has an earlier record.
+  void addAccessesBefore(RecordId record, Focus &focus);
+  /// Returns whether a plain access is out of focus, and may be left at that.
+  bool passesOverQuickly(std::uintptr_t address, std::size_t size, bool writes) {
+    if (!quickFocus_ || !isScalar(address, size) || quickFocus_->covers(address, writes)) return false;
+    ++passedOver_;
+    return true;
+  }
   /// The next plain write ends this, and every check is slow until then. Returns whether one was awaited.
   bool awaitWrite(bool awaits) {
     const bool wasAwaited = std::exchange(awaitsWrite_, awaits);
@@ -186,16 +206,17 @@ public:
   void collect();
   /// Grows with the program's calls, ranges and slow checks, alike in every run.
   [[nodiscard]] std::uint64_t effort() const {
-    return effort_ + (state_->header.nextRecord - firstUncollected_);
+    return effort_ + (passedOver_ / kPassesPerEffort) + (state_->header.nextRecord - firstUncollected_);
   }
   /// Each one gives the records new numbers.
   [[nodiscard]] std::size_t collections() const { return collections_; }
   [[nodiscard]] BagSnapshot snapshotBags() const { return collector_.snapshotBags(); }
 
   [[nodiscard]] bool isIdle() const { return bags_.depth() == 0 && !graph_.isActive(); }
-  /// Memory that may be zeroed in a copy of the process, since no history there matters any more.
+  /// Memory that may be zeroed in a copy of the process, since no history there matters any more. The
+  /// identity of a lock that is held does.
   [[nodiscard]] std::vector<std::span<char>> disposableMemory() const {
-    return canFindRaces() ? std::vector<std::span<char>>() : shadow_.reservations();
+    return canFindRaces() || holdsLocks() ? std::vector<std::span<char>>() : shadow_.reservations();
   }
   [[nodiscard]] bool hasLastingAccesses() const { return !lasting_.empty(); }
   [[nodiscard]] bool canFindRaces() const { return !isIdle() || hasLastingAccesses(); }
@@ -214,6 +235,8 @@ public:
 private:
   /// In cells. Finding the runs of a longer range costs less than it saves.
   static constexpr std::size_t kShortRange = 31;
+
+  static constexpr std::uint64_t kPassesPerEffort = 8;
 
   struct ReadList {
     Cell history;
@@ -278,6 +301,11 @@ private:
     state.header.top->handles = {makeHandle(record, 0), makeHandle(record, siteOf(position))};
     return true;
   }
+  /// Whether the access is out of focus, and so needs no check.
+  bool passesOver(Bytes bytes, bool writes, bool atomic) {
+    return focus_ && isOutOfFocus(bytes, writes, atomic);
+  }
+  bool isOutOfFocus(Bytes bytes, bool writes, bool atomic);
   void renewEach(const FrameWord *lowest);
   bool settleAtomics(std::span<Cell> cells);
   bool needsEveryReader(Cell history, bool writes);
@@ -311,6 +339,10 @@ private:
   bool skipsAccesses_ = false;
   bool awaitsWrite_ = false;
   std::uint64_t effort_ = 0;
+  Focus *focus_ = nullptr;
+  bool growsFocus_ = false;
+  const Focus *quickFocus_ = nullptr; ///< That, unless a write would have other effects than on its history.
+  std::uint64_t passedOver_ = 0;
   bool divertsEverySpawn_ = false;
   bool tellsEveryExemption_ = false;
   bool isSlowForLocksAlone_ = false;

@@ -25,6 +25,7 @@
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <sys/uio.h>
+#include <sys/wait.h>
 #include <ucontext.h>
 #include <unistd.h>
 #include <vector>
@@ -244,15 +245,37 @@ private:
   std::vector<sock_filter> code_;
 };
 
+siginfo_t awaitEnd(idtype_t kind, long child, int flags) {
+  siginfo_t ending{};
+  while (directCall(SYS_waitid, kind, child, asArgument(&ending), WEXITED | __WALL | flags) == -EINTR) {
+  }
+  return ending;
+}
+
 } // namespace
 
-long forkUnseen() {
-  const pid_t parent = getpid();
-  const long child = directCall(SYS_clone, CLONE_UNTRACED);
+long forkUnseen(Kinship kinship) {
+  const bool isSibling = kinship == Kinship::Sibling;
+  const pid_t parent = isSibling ? getppid() : getpid();
+  const long child = directCall(SYS_clone, CLONE_UNTRACED | (isSibling ? CLONE_PARENT : 0));
   if (child != 0) return child;
   directCall(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) directCall(SYS_exit_group, 0);
   return 0;
+}
+
+bool hasEnded(long child) {
+  siginfo_t ending{};
+  return directCall(SYS_waitid, P_PID, child, asArgument(&ending), WEXITED | __WALL | WNOWAIT | WNOHANG) !=
+             0 ||
+         ending.si_pid != 0;
+}
+
+long awaitAnyChild() { return awaitEnd(P_ALL, 0, WNOWAIT).si_pid; }
+
+int reap(long child) {
+  const siginfo_t ending = awaitEnd(P_PID, child, 0);
+  return ending.si_code != CLD_EXITED ? ending.si_status : 0;
 }
 
 bool stopSharingFiles() {

@@ -5,9 +5,18 @@
 
 namespace spawnsan::platform {
 
+enum class Kinship : bool { Child, Sibling };
+
 /// As fork(), but no handler runs, and neither the program's wait() nor a debugger sees the child. It dies
 /// with its parent.
-long forkUnseen();
+long forkUnseen(Kinship kinship);
+
+// For such children. Only the last of these frees one's id.
+bool hasEnded(long child);
+/// Returns the id of one that has ended, or zero if there is no child.
+long awaitAnyChild();
+/// Waits for its end. Returns the signal that killed it, or zero.
+int reap(long child);
 
 // These give the copy files and memory of its own in place of those that it shares with the original, and
 // return false if that failed.

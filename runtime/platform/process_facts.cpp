@@ -58,6 +58,12 @@ OwnReads::~OwnReads() {
   ownReads += made;
 }
 
+std::chrono::nanoseconds timeUsed() {
+  timespec time{};
+  directCall(SYS_clock_gettime, CLOCK_THREAD_CPUTIME_ID, reinterpret_cast<long>(&time));
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
 MemoryUse memoryUse() {
   MemoryUse pages{};
   contentsOf("/proc/self/statm") >> pages.reserved >> pages.resident;

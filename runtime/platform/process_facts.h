@@ -1,6 +1,7 @@
 // What Linux says of this process.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -17,6 +18,9 @@ struct MemoryUse {
   std::size_t resident;
 };
 MemoryUse memoryUse();
+
+/// The running thread's processor time. Not through the C library, whose readings a copy repeats.
+std::chrono::nanoseconds timeUsed();
 
 /// How often the process has called read() and its kin, other than for these functions.
 std::size_t readCount();

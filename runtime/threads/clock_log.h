@@ -22,5 +22,7 @@ struct ClockLog {
 
 /// The checked run appends to it, and a copy reads from it. Null for neither.
 extern constinit ClockLog *clockLog;
+/// Where a copy reads next.
+extern constinit std::size_t nextReading;
 
 } // namespace spawnsan::threads

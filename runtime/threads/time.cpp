@@ -18,12 +18,11 @@ constinit std::atomic<strands::Time::rep> skew = 0;
 
 /// A copy that asks for another clock has left the course of the checked run.
 bool repeatReading(clockid_t clock, timespec &now) {
-  static constinit std::size_t next = 0;
-  if (next == clockLog->count || clockLog->readings[next].clock != clock) {
+  if (nextReading == clockLog->count || clockLog->readings[nextReading].clock != clock) {
     clockLog = nullptr;
     return false;
   }
-  now = clockLog->readings[next++].time;
+  now = clockLog->readings[nextReading++].time;
   return true;
 }
 
@@ -64,6 +63,7 @@ bool isValid(const timespec *time) {
 } // namespace
 
 constinit ClockLog *threads::clockLog = nullptr;
+constinit std::size_t threads::nextReading = 0;
 constinit std::atomic<bool> threads::hasReadClock = false;
 constinit bool threads::skewsClocks = false;
 

@@ -24,6 +24,13 @@ template <bool kWrites>
 }
 
 template <bool kWrites>
+[[gnu::noinline, clang::preserve_most]] void checkSlowly(std::uintptr_t address, std::size_t size,
+                                                         Handle handle) noexcept {
+  if (!activeChecker || !activeChecker->detector.passesOverQuickly(address, size, kWrites))
+    checkUnderLock<kWrites>(address, size, handle);
+}
+
+template <bool kWrites>
 [[gnu::always_inline]] inline void check(std::uintptr_t address, std::size_t size, Handle handle) {
   auto &state = *reinterpret_cast<HotState *>(__spawnsan_state);
   if (state.header.gate == Gate::Open && isScalar(address, size)) [[likely]] {
@@ -33,7 +40,7 @@ template <bool kWrites>
     if (!kWrites && cell.writer == kListed && activeChecker && activeChecker->detector.hasRead(cell)) return;
   }
   if (state.header.gate == Gate::Slow)
-    checkUnderLock<kWrites>(address, size, handle);
+    checkSlowly<kWrites>(address, size, handle);
   else if (state.header.gate == Gate::Open)
     checkInFull<kWrites>(address, size, handle);
 }
@@ -64,6 +71,9 @@ template <unsigned kGrain>
         if (entry->kinds != BatchEntry::kWrites) cell.reader = handle + entry->readSite;
         continue;
       }
+    } else if (activeChecker && activeChecker->detector.passesOverQuickly(
+                                    base + entry->offset, 1U << kGrain, entry->kinds != BatchEntry::kReads)) {
+      continue;
     }
     checkEach(base, *entry, 1U << kGrain, handle);
   }

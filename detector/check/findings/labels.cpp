@@ -44,12 +44,17 @@ const Labels::Chain &Labels::findChain(Handle handle) {
   if (std::exchange(collections_, detector_.collections()) != detector_.collections()) recent_.fill({});
   const HotState &state = detector_.state();
   Handle outer = handle;
-  for (; outer != kNobody && slotFor(outer).handle != outer; outer = state.recordFor(outer).caller)
-    unknown_.push_back(outer);
+  while (outer != kNobody && slotFor(outer).handle != outer) {
+    const Chain &own = recentChainAt(*state.siteFor(outer).location.get());
+    unknown_.emplace_back(outer, &own);
+    // Only a rule looks past the first frame of the user's.
+    outer = own.isLibrary || !options_.rules.empty() ? state.recordFor(outer).caller : kNobody;
+  }
   Chain chain = outer != kNobody ? slotFor(outer).chain : Chain{&nowhere_};
   for (; !unknown_.empty(); unknown_.pop_back()) {
-    chain = chainAt(*state.siteFor(unknown_.back()).location.get()).calledBy(chain);
-    slotFor(unknown_.back()) = {unknown_.back(), chain};
+    const auto [at, own] = unknown_.back();
+    chain = own->calledBy(chain);
+    slotFor(at) = {at, chain};
   }
   return (slotFor(handle) = {handle, chain}).chain;
 }

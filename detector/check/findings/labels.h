@@ -64,6 +64,12 @@ private:
   }
   const Chain &findChain(Handle handle);
   const Chain &chainAt(const Location &location);
+  const Chain &recentChainAt(const Location &location) {
+    auto &[known, chain] =
+        recentLocations_[(std::bit_cast<std::uintptr_t>(&location) * kGoldenRatio) >> (64 - kRecentBits)];
+    if (std::exchange(known, &location) != &location) chain = &chainAt(location);
+    return *chain;
+  }
   const Place &examined(Place &place) {
     if (place.label == kNoLabel) examine(place);
     return place;
@@ -76,7 +82,9 @@ private:
   report::Checkouts checkouts_;
   std::array<Recent, 1U << kRecentBits> recent_;
   std::size_t collections_ = 0;
-  std::vector<Handle> unknown_; ///< Kept between calls of findChain(), to spare an allocation.
+  std::array<std::pair<const Location *, const Chain *>, 1U << kRecentBits> recentLocations_{};
+  /// Kept between calls of findChain(), to spare an allocation.
+  std::vector<std::pair<Handle, const Chain *>> unknown_;
   Place nowhere_;
   std::unordered_map<const Location *, std::pair<Place, Chain>> locations_;
   /// Inlining and headers make many Locations of one place.

@@ -178,6 +178,7 @@ RaceLog::Known RaceLog::add(Finding finding, Ruling ruling) {
     std::swap(race.first, race.second);
   const bool isSuppressed = finding.race.isSuppressed();
   const bool hadFailed = checker_.reporter->mustFail();
+  const platform::OwnReads ofSources;
   known.index = checker_.reporter->add(std::move(finding.race), checker_.options.traps);
   if (isSuppressed) return known;
   if (!hadFailed && checker_.reporter->mustFail()) failOnFatalSignals();

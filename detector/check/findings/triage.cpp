@@ -1,12 +1,14 @@
 #include "detector/check/findings/triage.h"
 
 #include "detector/report/fingerprint.h"
+#include "runtime/platform/process_facts.h"
 
 #include <algorithm>
 
 namespace spawnsan {
 
 Ruling Triage::judge(report::Race &race, Excuse excuse) {
+  const platform::OwnReads ofSources;
   race.fingerprint = report::fingerprintOf(race);
   if (excuse.rule) {
     race.suppression = {report::Suppressor::Rule, excuse.rule->text()};

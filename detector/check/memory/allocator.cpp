@@ -2,6 +2,7 @@
 
 #include "detector/check/checker.h"
 #include "detector/check/process.h"
+#include "detector/check/trials/replay.h"
 #include "runtime/platform/libc.h"
 
 #include <cerrno>
@@ -24,6 +25,8 @@ void *born(void *block, std::size_t size) {
     checker->detector.heap().add(addressOf(block), size, checker->caller());
     checker->detector.birth(addressOf(block), size);
     checker->perWorker.forget(addressOf(block), size);
+    if (Replay *replay = checker->trials.replay())
+      replay->noteBlock({addressOf(block), size, checker->caller(), false});
   } else if (checker && size != 0 && size <= checker->quarantine.keptBytes()) {
     stopProcess(
         "the freed blocks that it holds back ran it out of memory or address space; raise 'ulimit -v', "

@@ -81,11 +81,23 @@ const Variable *Objects::endedLocalIn(const Conflict &conflict) const {
   return nullptr;
 }
 
-const GlobalEntry *Objects::globalAt(std::uintptr_t address) {
+void Objects::sortGlobals() {
   for (const auto &table : std::exchange(unsorted_, {}))
     for (const GlobalEntry &entry : table)
       if (entry.variable->size != 0)
         globals_.try_emplace(addressOf(entry.address) + entry.variable->size, &entry);
+}
+
+std::optional<Bytes> Objects::globalFor(const ObjectKey &key) {
+  sortGlobals();
+  for (const auto &[end, entry] : globals_)
+    if (key == ObjectKey{report::Storage::Global, {entry->variable}})
+      return Bytes{addressOf(entry->address), end};
+  return std::nullopt;
+}
+
+const GlobalEntry *Objects::globalAt(std::uintptr_t address) {
+  if (!unsorted_.empty()) sortGlobals();
   const auto next = globals_.upper_bound(address);
   return next != globals_.end() && addressOf(next->second->address) <= address ? next->second : nullptr;
 }

@@ -47,6 +47,9 @@ public:
   report::Object describe(const Conflict &conflict);
   /// Much quicker than that.
   ObjectKey keyOf(const Conflict &conflict);
+  const ObjectKey &keyOfBlock(Handle allocation);
+  /// Nothing unless the key is of a global variable that compiled code has registered.
+  std::optional<Bytes> globalFor(const ObjectKey &key);
   /// The bytes of the variable or block. Empty if there is none.
   std::span<const char> extentAt(std::uintptr_t address);
 
@@ -57,8 +60,8 @@ public:
 private:
   [[nodiscard]] std::optional<DynamicLocal> liveLocalAt(std::uintptr_t address) const;
   [[nodiscard]] const Variable *endedLocalIn(const Conflict &conflict) const;
+  void sortGlobals();
   const GlobalEntry *globalAt(std::uintptr_t address);
-  const ObjectKey &keyOfBlock(Handle allocation);
   bool isInLoadedFile(std::uintptr_t address);
   [[nodiscard]] bool isInUncheckedFrame(const Conflict &conflict) const;
   bool isLibraryState(std::uintptr_t address);

@@ -106,6 +106,7 @@ void Spawns::runAside(SyncRegion &region, StrandId id, const std::function<void(
   strands::Worker &worker = id == detour.moved ? otherWorker() : strands::workerToStayOn(id);
   const auto start = [](void *copied) { std::function (*static_cast<std::function<void()> *>(copied))(); };
   const bool hasEnded = strands::runAside(worker, kStackSize, Loan::AllLocks, start, &body);
+  if (const auto locks = std::exchange(level.locksAfterStage, std::nullopt)) detector_.catchUpWith(*locks);
   if (!hasEnded) child.parent = nullptr;
   // A child that is left behind may be in the middle of using its worker's data.
   const bool isStolen = id == detour.held ? detour.movesContinuation : !hasEnded && detour.detaches(id);
@@ -142,6 +143,7 @@ void Spawns::runChild(Body body, void *arguments) {
     return;
 
   const bool isAside = id == detour.moved || detour.detaches(id);
+  if (isAside && hasStage) innermost().locksAfterStage = detector_.lendLocks();
   const auto run = [this, id, isAside, body, arguments] {
     Promoted &level = innermost();
     Strand &child = isAside ? level.asides.at(id) : level.child;

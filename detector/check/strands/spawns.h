@@ -62,6 +62,8 @@ private:
     Strand child;
     std::map<StrandId, Strand> asides; ///< The children that have fibers of their own.
     unsigned runningAsides = 0;
+    /// The stage of such a child runs on its fiber, but takes and releases locks for the parent.
+    std::optional<Locksets::Holdings> locksAfterStage;
   };
   struct Reserved {
     const SyncRegion *region;

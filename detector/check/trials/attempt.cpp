@@ -45,11 +45,17 @@ void Attempt::checkFromHold(const Strand &strand) {
   if (Point{strand.id, strand.steps} == plan_.hold) detector_.skipAccesses(false);
 }
 
+/// A strand that goes by its worker may meet a third, on any bytes.
+void Attempt::noteFirstStopped() {
+  if (!plan_.goesByWorker) focus_.noteFirstStopped();
+}
+
 /// The root has begun already.
 void Attempt::beginPhase() { began(strands::rootStrand()); }
 
 void Attempt::began(Strand &strand) {
   hasMoved_ |= strand.id == detour.moved;
+  focus_.noteRunning(strand);
   if (const auto *around = std::ranges::find(plan_.aroundSecond, strand.id);
       around != plan_.aroundSecond.end())
     switchesBefore_[around - plan_.aroundSecond.begin()] = detour.switches;
@@ -66,6 +72,7 @@ void Attempt::began(Strand &strand) {
 
 /// The scheduler lets a worker go on past a task that waits, which a tied task does not allow.
 void Attempt::runs(Strand &strand) {
+  focus_.noteRunning(strand);
   if (stage_ != Stage::HoldingFirst || plan_.tiedTasks == strands::NestedStrands()) return;
   for (const Strand *each = &strand; each; each = each->parent)
     if (each->id != 0 && std::ranges::count(plan_.tiedTasks, each->id) != 0) return;
@@ -97,7 +104,10 @@ void Attempt::holdIfDue(const Strand &strand, std::optional<Step> step, const vo
     if (plan_.isPatient) detour.patientUntil = strands::pollCounts.total + kPatience;
     // Spinners that keep changing what the others read never look stuck, but they do more than any work did.
     detour.stuckFrom = strands::pollCounts.total + (mostSteps_ / 4);
+    noteFirstStopped();
     strands::hold();
+    // The first's access is yet to come, and the plan may not say in which strand.
+    if (plan_.held != Held::AfterAccess) plan_.second.strand != 0 ? noteFirstStopped() : focus_.widen();
     detour.patientUntil = 0;
     detour.stuckFrom = UINT64_MAX;
     Mailbox::presume({Outcome::Crashed});
@@ -126,6 +136,7 @@ void Attempt::reaches(Strand &strand, Step step, const volatile void *object) {
   if (stage_ <= Stage::HoldingFirst) takes_.noteStep(strand, step, object);
   ++strand.steps;
   checkFromHold(strand);
+  focus_.noteRunning(strand);
 }
 
 void Attempt::reads(Strand &strand, const volatile void *object, bool /*acquires*/) {
@@ -167,7 +178,10 @@ void Attempt::ends(Strand &strand) {
   }
   std::ranges::replace(plan_.tiedTasks, strand.id, StrandId{0});
   holdIfDue(strand);
-  hasFirstEnded_ |= strand.id == plan_.firstSide.id;
+  if (strand.id == plan_.firstSide.id) {
+    hasFirstEnded_ = true;
+    noteFirstStopped();
+  }
   // A worker's items are counted by its draws, and one that waits draws more often.
   hasSecondEnded_ |= strand.id == plan_.secondSide.id && strand.mobility != Mobility::Item &&
                      (plan_.secondSide.canMove() || !strand.itemsEndIn || plan_.moved != Moved::Nothing);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "detector/check/trials/mailbox.h"
+#include "detector/check/trials/narrowing.h"
 #include "detector/check/trials/plan.h"
 #include "detector/check/trials/reentry.h"
 #include "detector/check/trials/takes.h"
@@ -46,6 +47,7 @@ private:
                  const volatile void *object = nullptr);
   void holdSecond();
   [[nodiscard]] bool enclosedSecond(const Strand &ended) const;
+  void noteFirstStopped();
   void checkFromHold(const Strand &strand);
 
   Plan plan_;
@@ -55,6 +57,7 @@ private:
   unsigned heldWorker_ = 0;
   Reentry reentry_;
   Takes takes_;
+  TrialFocus focus_{detector_, {plan_.second.strand, plan_.awaited}};
   Stage stage_ = Stage::BeforeHold;
   bool hasSecondWaited_ = false;
   bool hasMoved_ = false;

@@ -1,37 +1,21 @@
 #include "detector/check/trials/copies.h"
 
 #include "runtime/platform/context.h"
-#include "runtime/platform/process_facts.h"
 
 #include <algorithm>
 #include <cassert>
+#include <csignal>
 #include <sched.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 
 namespace spawnsan {
 
-namespace {
-
-/// Returns its id, and leaves it to be reaped. Zero if there is none.
-long awaitAnyChild() {
-  siginfo_t child{};
-  while (platform::directCall(SYS_waitid, P_ALL, 0, reinterpret_cast<long>(&child),
-                              WEXITED | WNOWAIT | __WALL) == -EINTR) {
-  }
-  return child.si_pid;
-}
-
-} // namespace
-
 bool Copies::prepare() {
-  // Each copy may come to need as much memory as the program.
-  constexpr std::size_t kMemoryForAll = std::size_t{2} << 30;
   constexpr std::size_t kMost = 8;
   cpu_set_t cores{};
   sched_getaffinity(0, sizeof cores, &cores);
-  const std::size_t affordable = kMemoryForAll / std::max<std::size_t>(platform::memoryUse().resident, 1);
-  const std::size_t count = std::min({static_cast<std::size_t>(CPU_COUNT(&cores)), affordable, kMost});
+  cores_ = std::max(CPU_COUNT(&cores), 1);
+  const std::size_t count = std::min({cores_, affordableCopies(), kMost});
   do {
     auto *mailbox = static_cast<Mailbox *>(mapShared(sizeof(Mailbox)));
     if (!mailbox) break;
@@ -48,7 +32,7 @@ bool Copies::start(const Plan &plan) {
 }
 
 void Copies::await() {
-  const long ended = awaitAnyChild();
+  const long ended = platform::awaitAnyChild();
   auto copy = std::ranges::find(busy_, ended, [](const auto &entry) { return entry.second->copy(); });
   // None could be made.
   if (copy == busy_.end()) copy = busy_.begin();

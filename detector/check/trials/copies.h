@@ -2,7 +2,7 @@
 // the same order however many run at once.
 #pragma once
 
-#include "detector/check/trials/mailbox.h"
+#include "detector/check/trials/snapshot.h"
 
 #include <map>
 
@@ -10,6 +10,8 @@ namespace spawnsan {
 
 class Copies {
 public:
+  explicit Copies(const Snapshot &snapshot) : snapshot_(snapshot) {}
+
   /// Makes room for as many as the machine can run. False if there is none.
   bool prepare();
 
@@ -17,7 +19,7 @@ public:
   Mailbox &spare() { return *idle_.back(); }
 
   [[nodiscard]] bool has(const Plan &plan) const { return busy_.contains(plan) || answers_.contains(plan); }
-  [[nodiscard]] bool hasRoom() const { return !idle_.empty(); }
+  [[nodiscard]] bool hasRoom() const { return !idle_.empty() && busy_.size() < snapshot_.shareOf(cores_); }
   /// Returns true in the new copy.
   bool start(const Plan &plan);
   /// Until one of them has ended.
@@ -26,6 +28,8 @@ public:
   void abandonAll();
 
 private:
+  const Snapshot &snapshot_;
+  std::size_t cores_ = 1;
   std::vector<Mailbox *> idle_;
   std::map<Plan, Mailbox *> busy_;
   std::map<Plan, Answer> answers_;

@@ -88,6 +88,8 @@ std::optional<Doubts::Doubted> Doubts::consider(const Conflict &conflict, bool i
     checker_.trials.raise(doubt, conflict);
   else if (isFirstInPhase)
     checker_.trials.noteRecurrence(doubt);
+  else
+    checker_.trials.noteRepeat();
   if (isLocked || doubt.state == Doubt::State::Raced) return std::nullopt;
   Replay *replay = checker_.trials.replay();
   const Bytes object{pair.begin, pair.end};

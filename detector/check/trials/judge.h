@@ -19,7 +19,8 @@ struct Errand {
 
 class Judge {
 public:
-  Judge(const Order &order, const Options &options) : order_(order), triage_(options) {}
+  Judge(const Order &order, const Options &options, const Snapshot &snapshot)
+      : order_(order), triage_(options), copies_(snapshot) {}
 
   void add(const Heading &doubt) { cases_.try_emplace(doubt.key, doubt.race); }
 

@@ -1,13 +1,12 @@
 #include "detector/check/trials/mailbox.h"
 
-#include "runtime/platform/confinement.h"
 #include "runtime/platform/context.h"
+#include "runtime/platform/process_facts.h"
 
 #include <csignal>
 #include <cstring>
 #include <sys/mman.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 #include <utility>
 
 namespace spawnsan {
@@ -26,12 +25,9 @@ void *mapShared(std::size_t size) {
   return start > 0 ? reinterpret_cast<void *>(start) : nullptr;
 }
 
-std::optional<int> reap(long process, int flags) {
-  int status = 0;
-  long result = -EINTR;
-  while (result == -EINTR)
-    result = directCall(SYS_wait4, process, reinterpret_cast<long>(&status), __WALL | flags);
-  return result != 0 ? std::optional(status) : std::nullopt;
+std::size_t affordableCopies() {
+  constexpr std::size_t kMemoryForAll = std::size_t{2} << 30;
+  return kMemoryForAll / std::max<std::size_t>(platform::memoryUse().resident, 1);
 }
 
 bool Mailbox::put(std::string_view message) {
@@ -53,9 +49,9 @@ std::vector<std::string> Mailbox::takeMessages() {
   return messages;
 }
 
-bool Mailbox::startCopy() {
+bool Mailbox::startCopy(platform::Kinship kinship) {
   ending_ = {Outcome::Crashed};
-  if (const long copy = platform::forkUnseen(); copy != 0) {
+  if (const long copy = platform::forkUnseen(kinship); copy != 0) {
     copy_ = copy;
     return false;
   }
@@ -67,7 +63,7 @@ bool Mailbox::startCopy() {
 void Mailbox::awaitCopy() {
   if (copy_ < 0)
     ending_ = {Outcome::NoCopy};
-  else if (const int status = *reap(copy_, 0); WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)
+  else if (platform::reap(copy_) == SIGKILL)
     ending_ = {Outcome::ReachedBound};
 }
 

@@ -2,11 +2,10 @@
 #pragma once
 
 #include "detector/check/trials/plan.h"
+#include "runtime/platform/confinement.h"
 
 #include <array>
-#include <optional>
 #include <string>
-#include <sys/resource.h>
 #include <vector>
 
 namespace spawnsan {
@@ -49,9 +48,11 @@ public:
   Answer takeAnswer() { return {ending_, takeMessages()}; }
 
   /// Returns true in a new copy of the process, which then reports here.
-  bool startCopy();
+  bool startCopy(platform::Kinship kinship = platform::Kinship::Child);
+  /// These two are for the copy's parent.
+  [[nodiscard]] bool hasCopyEnded() const { return copy_ < 0 || platform::hasEnded(copy_); }
   void awaitCopy();
-  /// Both of these.
+  /// Starts one, and awaits it.
   bool runCopy();
   [[nodiscard]] long copy() const { return copy_; }
 
@@ -72,7 +73,7 @@ private:
 /// Zeroed, and shared with later copies. Null if there is no room.
 void *mapShared(std::size_t size);
 
-/// Returns how the child ended, or nothing if it has not.
-std::optional<int> reap(long process, int flags);
+/// How many may run at once, since each may come to need as much memory as this process.
+std::size_t affordableCopies();
 
 } // namespace spawnsan

@@ -8,15 +8,15 @@
 
 namespace spawnsan {
 
-/// Comes before the messages that name the doubts: a Doubt for each new one, and a Verdict for each excused
-/// one.
+/// Comes before the messages that name the doubts: a Verdict for each that is known, and then a Doubt for
+/// each that the judge is to try.
 struct Order {
   std::optional<std::uint64_t> region; ///< Its first phase. None if the snapshot was taken inside it.
   std::uint64_t phase;
-  std::uint64_t mostPolls;
-  std::uint64_t mostSteps;
   bool mayHideOthers; ///< One access stood for others, which may have doubts of their own.
-  bool hasRace;
+  bool hasRace = false;
+  std::uint64_t mostPolls = 0;
+  std::uint64_t mostSteps = 0;
 };
 
 /// The same for a doubt as for the race that it would be.

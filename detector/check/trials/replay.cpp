@@ -24,7 +24,7 @@ Order orderIn(std::string_view bytes) {
 
 Replay::Replay(Checker &checker, Snapshot &snapshot, const std::vector<std::string> &order)
     : checker_(checker), snapshot_(snapshot), order_(orderIn(order.front())),
-      judge_(order_, checker.options) {
+      judge_(order_, checker.options, snapshot) {
   detour.isCopy = true;
   checker.reporter->leaveJournal();
   checker.detector.skipAccesses(true);
@@ -83,6 +83,7 @@ void Replay::beginAttempt() {
 void Replay::beginSearch() {
   missing_ = errand_->sought;
   for (const DoubtKey &key : missing_) soughtSites_.insert(key.withNoGrounds());
+  focus_.emplace(checker_.detector, checker_.objects, missing_);
   checker_.detector.skipAccesses(false);
   if (errand_->keepsEveryAccess) checker_.log->watchEverything();
   const bool looksFurther =

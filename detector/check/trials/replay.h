@@ -22,6 +22,9 @@ public:
   /// Also when the program exits.
   void endPhase(bool isExit);
 
+  void noteBlock(const HeapBlock &block) {
+    if (focus_) focus_->noteBlock(block);
+  }
   /// Returns whether another pair of the same doubt is wanted.
   bool raise(const Doubt &doubt, const Conflict &conflict);
   /// A search follows every spawn, so it may find no chain between two sites where the checked run did.
@@ -68,6 +71,7 @@ private:
   std::set<DoubtKey> soughtSites_; ///< With no grounds.
   std::map<DoubtKey, PairSample> found_;
   std::uint64_t effortWhenFound_ = 0; ///< Of the last that was missing.
+  std::optional<SearchFocus> focus_;
   std::optional<Locator> locator_;
   std::optional<Attempt> attempt_;
 };

@@ -14,44 +14,40 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 #include <utility>
 
 namespace spawnsan {
 
 using platform::directCall;
 
-enum class Snapshot::Stage : int { Asleep, Ordered, Arrived };
-
-struct Snapshot::Shared {
-  std::atomic<Stage> stage;
-  bool hasArrived;
-  rlim_t seconds;
-  rlim_t addressSpace;
-  threads::ClockLog clocks;
-  Mailbox mailbox;
-
-  void enter(Stage next) {
-    stage = next;
-    directCall(SYS_futex, reinterpret_cast<long>(&stage), FUTEX_WAKE, INT_MAX);
-  }
-  void waitWhile(Stage current, const timespec *patience) {
-    directCall(SYS_futex, reinterpret_cast<long>(&stage), FUTEX_WAIT, static_cast<int>(current),
-               reinterpret_cast<long>(patience));
-  }
-  bool stopSharingOtherMemory() {
-    return platform::stopSharingMemory({reinterpret_cast<char *>(this), sizeof *this});
-  }
-};
-
 namespace {
 
-/// Not through the C library, whose readings the copies repeat.
-std::chrono::nanoseconds timeUsed() {
-  timespec time{};
-  directCall(SYS_clock_gettime, CLOCK_THREAD_CPUTIME_ID, reinterpret_cast<long>(&time));
-  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-}
+/// One process waits for another to change it.
+class Flag {
+public:
+  [[nodiscard]] bool isSet() const { return word_ != 0; }
+  void change(bool isSet) {
+    word_ = isSet ? 1 : 0;
+    directCall(SYS_futex, reinterpret_cast<long>(&word_), FUTEX_WAKE, INT_MAX);
+  }
+  void await(bool isSet) {
+    while (this->isSet() != isSet) sleep(isSet, nullptr);
+  }
+  /// Returns false if the other process has ended instead.
+  bool await(bool isSet, auto hasEnded) {
+    constexpr timespec kPatience{.tv_sec = 0, .tv_nsec = 1'000'000};
+    while (this->isSet() != isSet && !hasEnded()) sleep(isSet, &kPatience);
+    return this->isSet() == isSet;
+  }
+
+private:
+  void sleep(bool wanted, const timespec *patience) {
+    directCall(SYS_futex, reinterpret_cast<long>(&word_), FUTEX_WAIT, wanted ? 0 : 1,
+               reinterpret_cast<long>(patience));
+  }
+
+  std::atomic<int> word_;
+};
 
 void advise(const std::vector<std::span<char>> &ranges, int advice) {
   for (const std::span<char> range : ranges)
@@ -67,25 +63,46 @@ void lowerLimit(int resource, rlim_t most) {
 
 } // namespace
 
+struct Snapshot::Desk {
+  std::atomic<bool> isTaken;
+  Flag hasArrived;
+  rlim_t seconds;
+  rlim_t addressSpace;
+  Mailbox mailbox;
+};
+
+struct Snapshot::Shared {
+  Flag isAwake;
+  std::atomic<bool> isAnswerAwaited;
+  Desk *ordered;
+  threads::ClockLog clocks;
+  std::array<Desk, kDesks> desks;
+
+  bool stopSharingOtherMemory() {
+    return platform::stopSharingMemory({reinterpret_cast<char *>(this), sizeof *this});
+  }
+};
+
 std::optional<std::vector<std::string>> Snapshot::take(const std::vector<std::span<char>> &disposable) {
   drop();
   if (!shared_) shared_ = static_cast<Shared *>(mapShared(sizeof(Shared)));
   if (!shared_) return std::nullopt;
-  shared_->stage = Stage::Ordered;
-  shared_->clocks.count = 0;
+  shared_->isAwake.change(true);
+  if (std::ranges::none_of(shared_->desks, &Desk::isTaken)) shared_->clocks.count = 0;
+  threads::nextReading = shared_->clocks.count;
   threads::clockLog = &shared_->clocks;
-  timeUsedBefore_ = timeUsed();
+  timeUsedBefore_ = platform::timeUsed();
   sigset_t all;
   sigset_t programs;
   sigfillset(&all);
   sigprocmask(SIG_SETMASK, &all, &programs);
   advise(disposable, MADV_WIPEONFORK);
-  process_ = std::max(platform::forkUnseen(), -1L);
+  process_ = std::max(platform::forkUnseen(platform::Kinship::Child), -1L);
   advise(disposable, MADV_KEEPONFORK);
   std::optional<std::vector<std::string>> order;
   if (process_ == 0) order = serve();
   sigprocmask(SIG_SETMASK, &programs, nullptr);
-  if (!order && (process_ < 0 || !waitWhile(Stage::Ordered))) process_ = 0;
+  if (!order && (process_ < 0 || !awaitSleep())) process_ = 0;
   if (order && !platform::confine([](long call, bool isInput) {
         Mailbox::leave({isInput ? Outcome::NeededInput : Outcome::NeededCall, call});
       }))
@@ -96,55 +113,70 @@ std::optional<std::vector<std::string>> Snapshot::take(const std::vector<std::sp
 /// Returns only in a copy.
 std::vector<std::string> Snapshot::serve() {
   if (!platform::stopSharingFiles() || !shared_->stopSharingOtherMemory()) directCall(SYS_exit_group, 0);
+  // The original must learn how a copy has ended, while this one sleeps on.
   do {
-    shared_->enter(Stage::Asleep);
-    while (shared_->stage == Stage::Asleep) shared_->waitWhile(Stage::Asleep, nullptr);
-  } while (!shared_->mailbox.runCopy());
-  lowerLimit(RLIMIT_CPU, shared_->seconds);
-  lowerLimit(RLIMIT_AS, shared_->addressSpace);
-  return shared_->mailbox.takeMessages();
+    shared_->isAwake.change(false);
+    shared_->isAwake.await(true);
+    desk_ = shared_->ordered;
+  } while (!desk_->mailbox.startCopy(platform::Kinship::Sibling));
+  lowerLimit(RLIMIT_CPU, desk_->seconds);
+  lowerLimit(RLIMIT_AS, desk_->addressSpace);
+  return desk_->mailbox.takeMessages();
 }
 
 void Snapshot::arrive() {
   if (!shared_->stopSharingOtherMemory()) Mailbox::leave(Outcome::NoCopy);
-  shared_->hasArrived = true;
-  shared_->enter(Stage::Arrived);
+  desk_->hasArrived.change(true);
 }
 
-bool Snapshot::waitWhile(Stage stage) {
-  constexpr timespec kPatience{.tv_sec = 0, .tv_nsec = 100'000'000};
-  while (process_ != 0 && shared_->stage == stage) {
-    shared_->waitWhile(stage, &kPatience);
-    if (shared_->stage == stage && reap(process_, WNOHANG)) process_ = 0;
-  }
+std::size_t Snapshot::shareOf(std::size_t cores) const {
+  const std::size_t copies = std::ranges::count_if(shared_->desks, &Desk::isTaken);
+  return std::max<std::size_t>(
+      (cores - (shared_->isAnswerAwaited ? 0 : 1)) / std::max<std::size_t>(copies, 1), 1);
+}
+
+bool Snapshot::awaitSleep() {
+  if (!shared_->isAwake.await(false, [&] { return platform::hasEnded(process_); })) drop();
   return process_ != 0;
 }
 
-std::chrono::nanoseconds Snapshot::age() const { return timeUsed() - timeUsedBefore_; }
-
-bool Snapshot::start(const std::vector<std::string> &order, std::chrono::seconds spareTime) {
-  if (process_ == 0) return false;
-  assert(shared_->stage == Stage::Asleep);
+Snapshot::Desk *Snapshot::start(const std::vector<std::string> &order, std::chrono::seconds spareTime) {
+  if (process_ == 0) return nullptr;
+  Desk *desk = std::ranges::find_if_not(shared_->desks, &Desk::isTaken);
+  assert(desk != shared_->desks.end() && !shared_->isAwake.isSet());
   // Steps are the real bound. These two end a trial that runs away without taking any.
   constexpr unsigned kSlowdown = 50;
   constexpr rlim_t kSpareAddressSpace = rlim_t{4} << 30;
-  shared_->seconds = duration_cast<std::chrono::seconds>(spareTime + (kSlowdown * age())).count();
-  shared_->addressSpace = (2 * platform::memoryUse().reserved) + kSpareAddressSpace;
-  shared_->mailbox.takeMessages();
-  if (!std::ranges::all_of(order, [&](const std::string &part) { return shared_->mailbox.put(part); })) {
-    drop();
-    return false;
-  }
-  shared_->hasArrived = false;
-  shared_->enter(Stage::Ordered);
-  return waitWhile(Stage::Ordered) && shared_->hasArrived;
+  const std::chrono::nanoseconds age = platform::timeUsed() - timeUsedBefore_;
+  desk->seconds = duration_cast<std::chrono::seconds>(spareTime + (kSlowdown * age)).count();
+  desk->addressSpace = (2 * platform::memoryUse().reserved) + kSpareAddressSpace;
+  desk->hasArrived.change(false);
+  desk->mailbox.takeMessages();
+  if (!std::ranges::all_of(order, [&](const std::string &part) { return desk->mailbox.put(part); }))
+    return nullptr;
+  shared_->ordered = desk;
+  desk->isTaken = true;
+  shared_->isAwake.change(true);
+  if (awaitSleep()) return desk;
+  desk->isTaken = false;
+  return nullptr;
 }
 
-bool Snapshot::hasAnswer() const { return process_ == 0 || shared_->stage == Stage::Asleep; }
+bool Snapshot::awaitArrival(Desk *desk) {
+  return desk && desk->hasArrived.await(true, [&] { return desk->mailbox.hasCopyEnded(); });
+}
 
-Answer Snapshot::awaitAnswer() {
-  if (!waitWhile(Stage::Arrived)) return {{Outcome::NoCopy}};
-  Answer answer = shared_->mailbox.takeAnswer();
+bool Snapshot::hasAnswer(const Desk *desk) { return !desk || desk->mailbox.hasCopyEnded(); }
+
+Answer Snapshot::awaitAnswer(Desk *desk) {
+  if (!desk) return {{Outcome::NoCopy}};
+  // What a child has read counts for its parent, once it is reaped.
+  const platform::OwnReads ofCopy;
+  shared_->isAnswerAwaited = true;
+  desk->mailbox.awaitCopy();
+  shared_->isAnswerAwaited = false;
+  desk->isTaken = false;
+  Answer answer = desk->mailbox.takeAnswer();
   // The order itself may still be there.
   if (answer.outcome == Outcome::NoCopy) answer.messages.clear();
   return answer;
@@ -153,7 +185,7 @@ Answer Snapshot::awaitAnswer() {
 void Snapshot::drop() {
   if (process_ == 0) return;
   directCall(SYS_kill, process_, SIGKILL);
-  reap(std::exchange(process_, 0), 0);
+  platform::reap(std::exchange(process_, 0));
 }
 
 void Snapshot::disown() {

@@ -11,6 +11,10 @@ namespace spawnsan {
 
 class Snapshot {
 public:
+  /// Where an order is left, and its copy answers.
+  struct Desk;
+  static constexpr std::size_t kDesks = 4;
+
   Snapshot() = default;
   Snapshot(const Snapshot &) = delete;
   Snapshot &operator=(const Snapshot &) = delete;
@@ -22,29 +26,30 @@ public:
   void drop();
   /// In the child of a fork, whose parent's copy it is.
   void disown();
-  /// The processor time that the process has used since take().
-  [[nodiscard]] std::chrono::nanoseconds age() const;
 
-  /// Returns true once the copy has called arrive(), or false if it ends before. No other order may be under
-  /// way.
-  bool start(const std::vector<std::string> &order, std::chrono::seconds spareTime);
-  [[nodiscard]] bool hasAnswer() const;
-  Answer awaitAnswer();
+  /// Null if no copy could be made. The desk is taken until awaitAnswer(), and its copy outlasts a take().
+  Desk *start(const std::vector<std::string> &order, std::chrono::seconds spareTime);
+  /// Returns true once the copy has called arrive(), or false if it ends before.
+  static bool awaitArrival(Desk *desk);
+  static bool hasAnswer(const Desk *desk);
+  Answer awaitAnswer(Desk *desk);
 
   /// In the copy, which lets the original go on. From now on it may make copies of its own.
   void arrive();
+  /// In the copy. Its part of the cores that the original leaves just now, which is at least one.
+  [[nodiscard]] std::size_t shareOf(std::size_t cores) const;
 
 private:
   struct Shared;
-  enum class Stage : int;
 
   std::vector<std::string> serve();
-  /// False if the sleeping copy has died.
-  bool waitWhile(Stage stage);
+  /// Until the sleeping copy is ready for an order. False if it has died.
+  bool awaitSleep();
 
   Shared *shared_ = nullptr;
+  Desk *desk_ = nullptr; ///< In a copy, its own.
   long process_ = 0;
-  std::chrono::nanoseconds timeUsedBefore_{};
+  std::chrono::nanoseconds timeUsedBefore_{}; ///< At take().
 };
 
 } // namespace spawnsan

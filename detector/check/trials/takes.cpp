@@ -26,7 +26,9 @@ bool Takes::isInSide(const Strand &strand) {
 
 bool Takes::noteIfOthers(const Strand &strand, Object object) {
   if (!isHeld_ && isInSide(strand)) return false;
-  lastUses_[&strands::currentFiber()] = object;
+  if (const void *fiber = &strands::currentFiber(); std::exchange(lastUser_, fiber) != fiber)
+    lastUse_ = &lastUses_[fiber];
+  *lastUse_ = object;
   if (isHeld_) meet(object);
   return true;
 }
@@ -60,10 +62,13 @@ void Takes::beginHold(Step step, Object object, bool isAtTake) {
     claimed_ = object;
   // Some may be waiting already.
   lastUses_.erase(&strands::currentFiber());
+  lastUser_ = nullptr;
+  for (const auto &[taken, take] : byObject_) mayBeTaken_.set(filterIndexOf(taken));
   for (const auto &[fiber, used] : lastUses_) meet(used);
 }
 
 void Takes::meet(Object object) {
+  if (!mayBeTaken_[filterIndexOf(object)]) return;
   const auto found = byObject_.find(object);
   if (found == byObject_.end()) return;
   if (found->second.order > latestMet_.order) latestMet_ = found->second;

@@ -3,7 +3,10 @@
 #pragma once
 
 #include "detector/check/trials/plan.h"
+#include "runtime/abi/hashing.h"
 
+#include <bit>
+#include <bitset>
 #include <unordered_map>
 
 namespace spawnsan {
@@ -34,6 +37,11 @@ private:
     bool wasTested = false;
   };
 
+  static constexpr unsigned kFilterBits = 12;
+  static std::size_t filterIndexOf(Object object) {
+    return std::bit_cast<std::uintptr_t>(object) * kGoldenRatio >> (64 - kFilterBits);
+  }
+
   /// Returns false for a strand of the side, before the hold.
   bool noteIfOthers(const Strand &strand, Object object);
   bool isInSide(const Strand &strand);
@@ -46,7 +54,11 @@ private:
   std::uint64_t made_ = 0;
   std::array<Object, 2> lastReads_{}; ///< Of the side, since its last step. An update reads too.
   std::unordered_map<const void *, Object> lastUses_; ///< By the others' fibers.
+  const void *lastUser_ = nullptr;
+  Object *lastUse_ = nullptr; ///< That one's entry.
   bool isHeld_ = false;
+  std::bitset<1U << kFilterBits>
+      mayBeTaken_; ///< Once the side is held. It spares most searches of `byObject_`.
   Object claimed_ = nullptr;
   Take latestMet_;
   Point claimMet_;

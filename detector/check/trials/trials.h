@@ -5,8 +5,7 @@
 // there is a race of the program. A doubt that none of its trials turns into one is excused.
 #pragma once
 
-#include "detector/check/trials/doubts.h"
-#include "detector/check/trials/snapshot.h"
+#include "detector/check/trials/hearings.h"
 
 #include <unordered_set>
 
@@ -33,6 +32,10 @@ public:
   /// The doubt has arisen for the first time, or again after no trial could be made.
   void raise(Doubt &doubt, const Conflict &conflict);
 
+  /// It has been raised in this phase already.
+  void noteRepeat() {
+    if (!pending_.empty() && !hasEarlyHearing_) hearEarlyIfQuiet();
+  }
   /// It was raised in an earlier phase.
   void noteRecurrence(Doubt &doubt);
 
@@ -44,33 +47,30 @@ private:
 
   bool isWorthRenewing(bool isAtBarrier);
   void renewIfWorthIt(bool isAtBarrier);
-  [[nodiscard]] std::vector<std::string> makeOrder() const;
   void retryIfShort();
   void settle();
-  /// Waits for the judge, if one is at work, and takes in its answer.
-  void hearJudge();
-  void adopt(const Finding &race);
-  bool hasRaced(Doubt &doubt);
+  void hearEarlyIfQuiet();
+  void openHearing();
   void summarise();
 
   Checker &checker_;
   Snapshot snapshot_;
+  Hearings hearings_{checker_, snapshot_};
   std::unique_ptr<Replay> replay_;
   std::vector<Doubt *> pending_;
   std::vector<Doubt *> recurring_;
   unsigned retriedPhases_ = 0;
   std::uint64_t effortBeforePhase_ = 0;
-  std::vector<Doubt *> withJudge_;
-  bool hasJudgeArrived_ = false;
+  std::uint64_t effortAtLastRaise_ = 0;
+  bool hasEarlyHearing_ = false; ///< In this phase.
 
-  std::optional<std::uint64_t> region_; ///< As in Order.
-  const void *site_ = nullptr;          ///< At which the phase began.
+  Hearings::Occasion occasion_;
   std::unordered_set<const void *> knownSites_;
-  std::unordered_set<const void *> sitesToRetry_;
-  bool isSnapshotOfPhase_ = false;
   bool hasHadMessage_ = false; ///< Since the snapshot.
   unsigned snapshots_ = 0;
-  Clock::time_point nextRenewal_;
+  Clock::time_point renewedAt_;
+  Clock::duration costOfRenewal_{};
+  Clock::duration timeLostToJudges_{}; ///< Since then, while they ran on to their phases.
   std::size_t readCount_ = 0;
   bool hasTried_ = false;
 };

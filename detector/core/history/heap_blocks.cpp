@@ -32,6 +32,15 @@ std::optional<HeapBlock> HeapBlocks::startingAt(std::uintptr_t address) const {
   return slot.blockAt(address);
 }
 
+void HeapBlocks::forEachBlock(const std::function<void(const HeapBlock &)> &visit) const {
+  for (const auto &[number, page] : pages_)
+    for (std::uintptr_t at = number * kPageSpan; const Slot &slot : page) {
+      if (slot.allocation != 0) visit(slot.blockAt(at + (slot.startsHalfway ? kSpacing / 2 : 0)));
+      at += kSpacing;
+    }
+  for (const auto &[start, block] : large_) visit(block);
+}
+
 void HeapBlocks::trim(std::uintptr_t start, std::size_t size) {
   for (std::uintptr_t number = (start + kPageSpan - 1) / kPageSpan; number < (start + size) / kPageSpan;
        ++number)

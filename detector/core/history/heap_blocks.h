@@ -4,6 +4,7 @@
 #include "detector/core/history/freed_blocks.h"
 
 #include <array>
+#include <functional>
 #include <map>
 #include <memory_resource>
 #include <optional>
@@ -85,6 +86,8 @@ public:
   [[nodiscard]] std::uint64_t stretch() const { return stretch_; }
 
   FreedBlocks &freed() { return freed_; }
+
+  void forEachBlock(const std::function<void(const HeapBlock &)> &visit) const;
 
   template <class Visit> void forEachHandle(Visit &&visit) {
     for (auto &entry : pages_)

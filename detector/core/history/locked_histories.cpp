@@ -283,6 +283,15 @@ bool LockedHistories::hasManyLockedReads(std::span<const Entry> list) {
   return count > Locksets::kMaxHeld;
 }
 
+std::optional<LockedHistories::Entry::Kind> LockedHistories::strongestBefore(Cell history, RecordId record) {
+  load(history, /*followsLinks=*/true);
+  std::optional<Entry::Kind> strongest;
+  for (const Entry &entry : work_)
+    if (entry.kind != Entry::Identity && recordOf(entry.handle) < record && strongest != Entry::Write)
+      strongest = entry.kind;
+  return strongest;
+}
+
 LockId LockedHistories::lockAt(Cell &history) {
   for (const Entry *entry = history.writer == kListed ? &entries_[history.reader] : nullptr; entry;
        entry = entry->isLast ? nullptr : entry + 1)

@@ -67,6 +67,9 @@ public:
   /// The same for an access whose conflicts have been found already, and set aside.
   Cell addSetAside(Cell history, Entry access);
 
+  /// Among the accesses of any history that have an earlier record, a write or else a read.
+  std::optional<Entry::Kind> strongestBefore(Cell history, RecordId record);
+
   /// The lock whose first byte has this history. Kept there so that a new object at the address is a new
   /// lock.
   LockId lockAt(Cell &history);

@@ -86,6 +86,16 @@ Locksets::Holdings Locksets::lend() {
   return lent;
 }
 
+void Locksets::catchUpWith(const Holdings &lent) {
+  const auto has = [](const Holdings &holdings, const Held &held) {
+    return std::ranges::count(holdings, held.hold, &Held::hold) != 0;
+  };
+  std::erase_if(held_, [&](const Held &held) { return held.hold.lock < kImplicitLock && !has(lent, held); });
+  for (const Held &held : lent)
+    if (!has(held_, held)) held_.push_back(held);
+  forgetCurrent();
+}
+
 void Locksets::endChild(std::size_t depth) {
   // What a child takes and keeps is not the continuation's.
   std::erase_if(held_, [&](const Held &held) {

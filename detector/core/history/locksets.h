@@ -68,6 +68,8 @@ public:
   Holdings exchange(Holdings holdings);
   /// What a task inherits if it is sure to end before its creator releases anything.
   Holdings lend();
+  /// Code of the running strand has run on another fiber, which then had these to lend.
+  void catchUpWith(const Holdings &lent);
 
   void noteThreadMayChange();
   /// Whether another thread may hold it by now than took it, since a continuation can be stolen.

@@ -90,11 +90,26 @@ void Shadow::collapse(std::uintptr_t address, std::size_t size, Cell history) {
   }
 }
 
+void Shadow::forEachHistory(const std::function<void(Bytes, Cell)> &visit) {
+  for (const auto &[number, history] : collapsed_)
+    visit({number << kChunkBits, (number + 1) << kChunkBits}, history);
+  for (const Reserved<Chunk> &chunk : chunks_) {
+    for (std::uintptr_t address = chunk->start, size = 0; address != chunk->start + kChunkSize;
+         address += size) {
+      const bool isSplit = chunk->isSplit(address);
+      const unsigned grain = isSplit ? chunk->grainAt(address) : kLineBits;
+      const Cell history = isSplit ? *chunk->cellFor(address, grain) : chunk->summaryFor(address);
+      size = std::size_t{1} << grain;
+      if (history.writer != kElsewhere && history != kFresh) visit({address, address + size}, history);
+    }
+  }
+}
+
 std::vector<std::span<char>> Shadow::reservations() const {
   std::vector<std::span<char>> all;
   all.reserve(chunks_.size());
   for (const Reserved<Chunk> &chunk : chunks_)
-    all.emplace_back(reinterpret_cast<char *>(chunk.get()), sizeof(Chunk));
+    all.emplace_back(reinterpret_cast<char *>(chunk.get()), offsetof(Chunk, start));
   return all;
 }
 
@@ -155,6 +170,7 @@ bool Shadow::regrain(Chunk &chunk, std::uintptr_t address, unsigned grain) {
 Shadow::Chunk &Shadow::addChunk(std::uintptr_t address) {
   assert(!findChunk(address));
   Chunk &chunk = *chunks_.emplace_back(reserve<Chunk>());
+  chunk.start = address & -kChunkSize;
   state_.chunks[(address >> kChunkBits) % state_.chunks.size()] =
       reinterpret_cast<std::intptr_t>(&chunk) - reinterpret_cast<std::intptr_t>(&state_.nowhere);
   if (const auto whole = collapsed_.extract(address >> kChunkBits)) chunk.summaries.fill(whole.mapped());

@@ -5,12 +5,14 @@
 // kElsewhere for it. So an inlined check looks only at the plane of its own size, and at one cell there.
 #pragma once
 
+#include "detector/core/findings.h"
 #include "detector/core/history/reservation.h"
 #include "runtime/abi/hot_state.h"
 
 #include <algorithm>
 #include <bit>
 #include <cassert>
+#include <functional>
 #include <map>
 #include <memory_resource>
 #include <span>
@@ -79,6 +81,9 @@ public:
     }
   }
 
+  /// Slower than that, but says whose history each is.
+  void forEachHistory(const std::function<void(Bytes, Cell)> &visit);
+
   /// Where the cells are. Zeros there stand for no history.
   [[nodiscard]] std::vector<std::span<char>> reservations() const;
 
@@ -99,6 +104,7 @@ private:
     std::array<std::uint64_t, kLinesPerChunk> grains;
     /// How many cells of each huge page have been split into.
     std::array<std::size_t, kCellsPerChunk / kCellsPerHugePage> usedCells;
+    alignas(platform::kPageSize) std::uintptr_t start; ///< No part of reservations().
 
     static std::size_t lineOf(std::uintptr_t address) { return address % kChunkSize / kLineSize; }
     static unsigned shiftFor(std::uintptr_t address) { return 2 * (address % kLineSize / kWordSize); }
