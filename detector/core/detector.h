@@ -177,14 +177,15 @@ public:
   /// From now on the accesses that it does not cover may go unchecked. Null for none. While it `grows`, each
   /// access adds what would conflict with it, and is checked.
   void setFocus(Focus *focus, bool grows = false) {
-    focus_ = focus;
-    growsFocus_ = grows;
-    setGate();
+    if (std::exchange(focus_, focus) != focus || growsFocus_ != grows) {
+      growsFocus_ = grows;
+      setGate();
+    }
   }
   /// Adds whatever would conflict with an access in the history that has an earlier record.
   void addAccessesBefore(RecordId record, Focus &focus);
   /// Returns whether a plain access is out of focus, and may be left at that.
-  bool passesOverQuickly(std::uintptr_t address, std::size_t size, bool writes) {
+  [[gnu::always_inline]] bool passesOverQuickly(std::uintptr_t address, std::size_t size, bool writes) {
     if (!quickFocus_ || !isScalar(address, size) || quickFocus_->covers(address, writes)) return false;
     ++passedOver_;
     return true;

@@ -56,7 +56,7 @@ void Attempt::beginPhase() { began(strands::rootStrand()); }
 void Attempt::began(Strand &strand) {
   hasMoved_ |= strand.id == detour.moved;
   focus_.noteRunning(strand);
-  if (const auto *around = std::ranges::find(plan_.aroundSecond, strand.id);
+  if (const auto *around = std::ranges::find(plan_.aroundSecond, strand.id, &Enclosing::id);
       around != plan_.aroundSecond.end())
     switchesBefore_[around - plan_.aroundSecond.begin()] = detour.switches;
   checkFromHold(strand);
@@ -132,6 +132,7 @@ void Attempt::reaches(Strand &strand, Step step, const volatile void *object) {
     detector_.enableChecking();
   }
   if (step == Step::HarmlessSpawn) return;
+  hasSecondEnded_ |= step == Step::Fork && leavesSecondBehind(strand);
   holdIfDue(strand, step, object);
   if (stage_ <= Stage::HoldingFirst) takes_.noteStep(strand, step, object);
   ++strand.steps;
@@ -163,10 +164,17 @@ void Attempt::polled() {
 
 /// A task can leave a child of its own behind, but only by a switch of fibers.
 bool Attempt::enclosedSecond(const Strand &ended) const {
-  const auto *around = std::ranges::find(plan_.aroundSecond, ended.id);
+  const auto *around = std::ranges::find(plan_.aroundSecond, ended.id, &Enclosing::id);
   return around != plan_.aroundSecond.end() &&
          (ended.mobility == Mobility::Child || ended.forks == 0 ||
           switchesBefore_[around - plan_.aroundSecond.begin()] == detour.switches);
+}
+
+/// With the first out of the way, a strand takes the course that it took in the checked run. There it made
+/// this fork after the access.
+bool Attempt::leavesSecondBehind(const Strand &forking) const {
+  return hasFirstEnded_ && !plan_.goesByWorker && !strands::hasCompany() && forking.id != 0 &&
+         std::ranges::count(plan_.aroundSecond, Enclosing{forking.id, forking.forks}) != 0;
 }
 
 void Attempt::ends(Strand &strand) {

@@ -47,6 +47,7 @@ private:
                  const volatile void *object = nullptr);
   void holdSecond();
   [[nodiscard]] bool enclosedSecond(const Strand &ended) const;
+  [[nodiscard]] bool leavesSecondBehind(const Strand &forking) const;
   void noteFirstStopped();
   void checkFromHold(const Strand &strand);
 

@@ -15,6 +15,8 @@ bool Copies::prepare() {
   cpu_set_t cores{};
   sched_getaffinity(0, sizeof cores, &cores);
   cores_ = std::max(CPU_COUNT(&cores), 1);
+  constexpr timespec kNap{.tv_sec = 0, .tv_nsec = 1'000'000};
+  while (snapshot_.shareOf(cores_) == 0) platform::directCall(SYS_nanosleep, reinterpret_cast<long>(&kNap));
   const std::size_t count = std::min({cores_, affordableCopies(), kMost});
   do {
     auto *mailbox = static_cast<Mailbox *>(mapShared(sizeof(Mailbox)));
@@ -39,6 +41,11 @@ void Copies::await() {
   Mailbox &mailbox = *idle_.emplace_back(copy->second);
   mailbox.awaitCopy();
   answers_.emplace(busy_.extract(copy).key(), mailbox.takeAnswer());
+}
+
+const Ending *Copies::peekAt(const Plan &plan) const {
+  const auto found = answers_.find(plan);
+  return found != answers_.end() ? &found->second : nullptr;
 }
 
 std::optional<Answer> Copies::takeAnswer(const Plan &plan) {

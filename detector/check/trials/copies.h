@@ -12,18 +12,22 @@ class Copies {
 public:
   explicit Copies(const Snapshot &snapshot) : snapshot_(snapshot) {}
 
-  /// Makes room for as many as the machine can run. False if there is none.
+  /// Waits for a core, and makes room for as many as the machine can run. False if there is none.
   bool prepare();
 
   /// Any mailbox, for a copy that runs alone.
   Mailbox &spare() { return *idle_.back(); }
 
   [[nodiscard]] bool has(const Plan &plan) const { return busy_.contains(plan) || answers_.contains(plan); }
-  [[nodiscard]] bool hasRoom() const { return !idle_.empty() && busy_.size() < snapshot_.shareOf(cores_); }
+  [[nodiscard]] bool hasRoom() const {
+    return !idle_.empty() && (busy_.empty() || busy_.size() < snapshot_.shareOf(cores_));
+  }
   /// Returns true in the new copy.
   bool start(const Plan &plan);
   /// Until one of them has ended.
   void await();
+  /// Null unless it has ended, and its answer has yet to be taken.
+  [[nodiscard]] const Ending *peekAt(const Plan &plan) const;
   std::optional<Answer> takeAnswer(const Plan &plan);
   void abandonAll();
 

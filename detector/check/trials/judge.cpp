@@ -1,6 +1,7 @@
 #include "detector/check/trials/judge.h"
 
 #include "detector/check/trials/pair_sample.h"
+#include "detector/check/trials/series.h"
 
 #include <algorithm>
 
@@ -114,69 +115,59 @@ bool Judge::start(const Plan &plan) {
 
 /// Starts the next trials from this fork that no outcome but a race would spare.
 bool Judge::runAhead() {
+  bool isCopy = false;
+  const auto endingOrStart = [&](const Plan &plan) -> const Ending * {
+    if (const auto known = results_.find(plan); known != results_.end()) return &known->second.ending;
+    const Ending *ending = copies_.peekAt(plan);
+    if (!ending) isCopy = start(plan);
+    return ending;
+  };
   for (const auto &[forks, pair] : pairs_) {
     if (forks != pairs_.begin()->first || !copies_.hasRoom()) break;
     if (races_.contains(cases_.at(pair.key).race)) continue;
-    for (const Series &series : pair.trials)
-      if (!series.isForWorkersData && !results_.contains(series.first) && start(series.first)) return true;
+    for (const Series &series : pair.trials) {
+      if (!series.isForWorkersData) follow(series, endingOrStart);
+      if (isCopy) return true;
+    }
   }
   return false;
 }
 
-bool Judge::attempt(const Plan &plan, const Result *&result) {
+const Judge::Result *Judge::attempt(const Plan &plan) {
   // Past this the verdict is known, and more trials would only lengthen the list.
   constexpr unsigned kMostAfterRace = 100;
-  const auto [entry, isNew] = results_.try_emplace(plan, Ending{Outcome::ReachedBound});
-  result = &entry->second;
-  if (!isNew || (order_.hasRace && ++trialsSinceRace_ > kMostAfterRace)) return false;
+  if (const auto known = results_.find(plan); known != results_.end()) return &known->second;
+  if (order_.hasRace && ++trialsSinceRace_ > kMostAfterRace)
+    return &(results_[plan] = {{Outcome::ReachedBound}});
   std::optional<Answer> given;
   while (!(given = copies_.takeAnswer(plan))) {
-    if (start(plan) || runAhead()) return true;
+    if (start(plan) || runAhead()) return nullptr;
     copies_.await();
   }
   const Answer &answer = *given;
-  entry->second.ending = answer;
+  Result &result = results_[plan] = {answer};
   // So would the next, if it spins on a plain flag.
   if (order_.hasRace && answer.outcome == Outcome::ReachedBound) trialsSinceRace_ = kMostAfterRace;
-  for (const Heading &doubt : sift(answer.messages))
-    entry->second.metOnTwoWorkers.insert(doubt.key.withNoGrounds());
-  return false;
+  for (const Heading &doubt : sift(answer.messages)) result.metOnTwoWorkers.insert(doubt.key.withNoGrounds());
+  return &result;
 }
 
 bool Judge::tryPair(const Pair &pair) {
   Case &own = cases_.at(pair.key);
   bool haveMet = false;
-  bool hasWaited = false;
-  Obstacles takes;
-  const auto becomesCopy = [&](const Plan &plan) {
-    takes = {};
-    if (races_.contains(own.race)) return false;
-    const Result *result = nullptr;
-    if (attempt(plan, result)) return true;
+  bool isCopy = false;
+  const auto endingOf = [&](const Plan &plan) -> const Ending * {
+    if (races_.contains(own.race)) return nullptr;
+    const Result *result = attempt(plan);
+    isCopy = !result;
+    if (isCopy) return nullptr;
     if (!result->ending.isFinished()) own.obstacle = result->ending;
     haveMet |= result->metOnTwoWorkers.contains(pair.key.withNoGrounds());
-    hasWaited = result->ending.outcome != Outcome::Finished;
-    takes = result->ending.takes;
-    return false;
-  };
-  // The first is held ever earlier, until nothing that it has taken stops the second.
-  const auto backsOff = [&](Plan plan) {
-    constexpr std::size_t kMostHolds = 6;
-    std::vector<Point> holds;
-    for (std::size_t tried = 0; tried != kMostHolds && (tried == 0 || hasWaited); ++tried) {
-      for (const Point take : takes)
-        if (take.strand != 0 && std::ranges::count(holds, take) == 0) holds.push_back(take);
-      if (tried == holds.size()) break;
-      plan.hold = holds[tried];
-      if (becomesCopy(plan)) return true;
-    }
-    return false;
+    return &result->ending;
   };
   return std::ranges::any_of(pair.trials, [&](const Series &series) {
-    if (series.isForWorkersData && haveMet) return false;
-    if (becomesCopy(series.first)) return true;
-    const std::vector<Plan> &later = hasWaited ? series.ifSecondWaits : series.otherwise;
-    return (series.beforeTake && backsOff(*series.beforeTake)) || std::ranges::any_of(later, becomesCopy);
+    if (!series.isForWorkersData || !haveMet) follow(series, endingOf);
+    return isCopy;
   });
 }
 

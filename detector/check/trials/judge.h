@@ -42,16 +42,17 @@ private:
     std::vector<Series> trials;
   };
   struct Result {
-    Ending ending;
+    Ending ending{};
     std::set<DoubtKey> metOnTwoWorkers{}; ///< With no grounds.
   };
 
   /// These return true in a new copy, with `errand_` set.
   bool search(bool keepsEveryAccess);
   bool tryPair(const Pair &pair);
-  bool attempt(const Plan &plan, const Result *&result);
   bool start(const Plan &plan); ///< If there is room, and it has not been.
   bool runAhead();
+  /// Null in a new copy.
+  const Result *attempt(const Plan &plan);
 
   void dropSparePairs();
   void planTrials();

@@ -62,6 +62,7 @@ void Locator::reaches(Strand &strand, Step step, const volatile void *object) {
   if (step == Step::Fork) {
     noteSpawn(strand);
     ++forks_;
+    pathOf(&strand)->forks = strand.forks + 1;
     // The real threads of other fibers would not come along into a copy.
     if (!strands::hasCompany()) forksByChild_[strands::nextChildId()] = forks_;
   } else if (step == Step::Park) {
@@ -191,7 +192,7 @@ Whereabouts Locator::find(Handle first, Grounds grounds) const {
        each = each->parent.get())
     if (const std::size_t distance = now.path->depth - each->depth;
         each->strand.mobility >= Mobility::Task && (distance < kInnermost || std::has_single_bit(distance)))
-      *enclosing++ = each->strand.id;
+      *enclosing++ = {each->strand.id, each->forks};
 
   std::vector<StrandId> nested;
   for (const Ancestry *each = earlier.path.get(); each != firstSide; each = each->parent.get()) {

@@ -63,6 +63,7 @@ private:
     std::int64_t workBefore = 0;
     Spawn lastSpawn{}; ///< Its own, or else its parent's.
     Wait lastWait{};   ///< The same.
+    std::uint64_t forks = 0;
     Time lastStep = 0; ///< At a lock or an atomic, by it or a descendant that has ended.
     Hops lastHops{};
     Hops lastWeakHops{}; ///< One of them is weak.

@@ -45,6 +45,8 @@ public:
   /// False if there is no room.
   bool put(std::string_view message);
   std::vector<std::string> takeMessages();
+  /// Whether the copy has said how it ended.
+  [[nodiscard]] bool hasEnding() const { return ending_.outcome != Outcome::Crashed; }
   Answer takeAnswer() { return {ending_, takeMessages()}; }
 
   /// Returns true in a new copy of the process, which then reports here.

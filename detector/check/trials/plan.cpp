@@ -151,9 +151,12 @@ void shareHolds(const std::vector<Plan *> &plans) {
   const auto holdOf = [](const Plan *plan) {
     return std::tuple(plan->firstSide, plan->hold, plan->secondSide);
   };
-  for (const Plan *plan : plans)
-    for (StrandId &id : shared.try_emplace(holdOf(plan), plan->aroundSecond).first->second)
-      if (std::ranges::count(plan->aroundSecond, id) == 0) id = 0;
+  for (const Plan *plan : plans) {
+    for (Enclosing &common : shared.try_emplace(holdOf(plan), plan->aroundSecond).first->second) {
+      const auto *own = std::ranges::find(plan->aroundSecond, common.id, &Enclosing::id);
+      common = own != plan->aroundSecond.end() ? std::max(common, *own) : Enclosing();
+    }
+  }
   for (Plan *plan : plans) plan->aroundSecond = shared.at(holdOf(plan));
 }
 

@@ -33,9 +33,15 @@ struct Point {
 /// Where the first side of a trial took what may have stopped the second, or zeros.
 using Obstacles = std::array<Point, 2>;
 
-/// Some of the strands around an access, or zeros. Once one has ended, with all that it forked, the access
-/// cannot come.
-using Enclosure = std::array<StrandId, 16>;
+/// A strand around an access. Once it has ended, with all that it forked, the access cannot come.
+struct Enclosing {
+  StrandId id = 0;
+  std::uint64_t forks = 0; ///< That it had made by the time of the access.
+
+  friend auto operator<=>(const Enclosing &, const Enclosing &) = default;
+};
+/// Some of them, or zeros.
+using Enclosure = std::array<Enclosing, 16>;
 
 /// A strand's first read at a site, as host::site() gives it, from a point on.
 struct Read {

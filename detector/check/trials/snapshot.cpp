@@ -65,6 +65,7 @@ void lowerLimit(int resource, rlim_t most) {
 
 struct Snapshot::Desk {
   std::atomic<bool> isTaken;
+  std::uint64_t turn;
   Flag hasArrived;
   rlim_t seconds;
   rlim_t addressSpace;
@@ -129,10 +130,16 @@ void Snapshot::arrive() {
   desk_->hasArrived.change(true);
 }
 
+/// The original comes first, since its work cannot be shared out later. Then each copy gets one in its turn.
 std::size_t Snapshot::shareOf(std::size_t cores) const {
-  const std::size_t copies = std::ranges::count_if(shared_->desks, &Desk::isTaken);
-  return std::max<std::size_t>(
-      (cores - (shared_->isAnswerAwaited ? 0 : 1)) / std::max<std::size_t>(copies, 1), 1);
+  std::size_t older = 0;
+  std::size_t younger = 0;
+  for (const Desk &other : shared_->desks)
+    if (&other != desk_ && other.isTaken && !other.mailbox.hasEnding())
+      ++(other.turn < desk_->turn ? older : younger);
+  const std::size_t left = std::max<std::size_t>(cores - (shared_->isAnswerAwaited ? 0 : 1), 1);
+  if (older != 0) return older < left ? 1 : 0;
+  return left - std::min(younger, left - 1);
 }
 
 bool Snapshot::awaitSleep() {
@@ -150,6 +157,7 @@ Snapshot::Desk *Snapshot::start(const std::vector<std::string> &order, std::chro
   const std::chrono::nanoseconds age = platform::timeUsed() - timeUsedBefore_;
   desk->seconds = duration_cast<std::chrono::seconds>(spareTime + (kSlowdown * age)).count();
   desk->addressSpace = (2 * platform::memoryUse().reserved) + kSpareAddressSpace;
+  desk->turn = ++orders_;
   desk->hasArrived.change(false);
   desk->mailbox.takeMessages();
   if (!std::ranges::all_of(order, [&](const std::string &part) { return desk->mailbox.put(part); }))

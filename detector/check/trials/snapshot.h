@@ -36,7 +36,7 @@ public:
 
   /// In the copy, which lets the original go on. From now on it may make copies of its own.
   void arrive();
-  /// In the copy. Its part of the cores that the original leaves just now, which is at least one.
+  /// In the copy. How many of the cores are its own just now.
   [[nodiscard]] std::size_t shareOf(std::size_t cores) const;
 
 private:
@@ -49,6 +49,7 @@ private:
   Shared *shared_ = nullptr;
   Desk *desk_ = nullptr; ///< In a copy, its own.
   long process_ = 0;
+  std::uint64_t orders_ = 0;
   std::chrono::nanoseconds timeUsedBefore_{}; ///< At take().
 };
 

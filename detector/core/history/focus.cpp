@@ -20,7 +20,7 @@ void Focus::add(Bytes bytes, Kinds kinds) {
   }
 }
 
-bool Focus::covers(Bytes bytes, bool writes) const {
+bool Focus::coversAnyOf(Bytes bytes, bool writes) const {
   std::uint8_t kinds = 0;
   for (; bytes.begin < bytes.end; bytes.begin = endOfChunk(bytes.begin))
     if (Granules *granules = (*byChunk_)[chunkOf(bytes.begin)])

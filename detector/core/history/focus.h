@@ -20,7 +20,10 @@ public:
 
   void add(Bytes bytes, Kinds kinds);
 
-  [[nodiscard]] bool covers(Bytes bytes, bool writes) const;
+  [[nodiscard]] bool covers(Bytes bytes, bool writes) const {
+    if (bytes.end - bytes.begin - 1 >= kGranule) return coversAnyOf(bytes, writes);
+    return covers(bytes.begin, writes) || covers(bytes.end - 1, writes);
+  }
   /// The same for an access within one granule.
   [[nodiscard]] bool covers(std::uintptr_t address, bool writes) const {
     const Granules *granules = (*byChunk_)[chunkOf(address)];
@@ -35,6 +38,7 @@ private:
     return (address >> kChunkBits) % std::tuple_size_v<Table>;
   }
   static std::size_t granuleOf(std::uintptr_t address) { return address % kChunkSize / kGranule; }
+  [[nodiscard]] bool coversAnyOf(Bytes bytes, bool writes) const;
   /// Those of the first byte's chunk.
   static std::span<std::uint8_t> partOf(Granules &granules, Bytes bytes);
 

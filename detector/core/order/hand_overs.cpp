@@ -67,10 +67,14 @@ void HandOvers::addPresent(Clock &clock) const {
 }
 
 void HandOvers::take(std::span<const RecordId> released) {
-  const RecordId latest = released.empty() ? 0 : std::ranges::max(released);
-  if (latest == 0) return;
-  join(running().acquired, released);
-  horizon_ = std::max(horizon_, latest);
+  Clock &acquired = running().acquired;
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (std::size_t from = 0; from < released.size(); ++from) {
+    if (released[from] <= (from < acquired.size() ? acquired[from] : 0)) continue;
+    if (from >= acquired.size()) acquired.resize(from + 1);
+    acquired[from] = released[from];
+    horizon_ = std::max(horizon_, released[from]);
+  }
 }
 
 void HandOvers::release(std::uintptr_t object, Sequence sequence) {
