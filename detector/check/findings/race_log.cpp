@@ -3,7 +3,7 @@
 #include "detector/check/checker.h"
 #include "detector/check/memory/stacks.h"
 #include "detector/check/process.h"
-#include "detector/check/trials/messages.h"
+#include "detector/check/trials/replay.h"
 #include "detector/report/forks.h"
 #include "runtime/abi/rounding.h"
 #include "runtime/openmp/team_sizes.h"
@@ -59,6 +59,7 @@ Ruling RaceLog::race(const Conflict &conflict) {
       ruleAlikeOn(doubted->alike);
       return doubted->ruling;
     }
+    if (Replay *replay = checker_.trials.replay()) replay->noteRace(conflict);
   }
   return logRace(conflict);
 }

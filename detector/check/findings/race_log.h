@@ -36,6 +36,7 @@ public:
   void adopt(Finding finding);
   /// Returns whether a rule, a comment or the baseline accepts it.
   bool adoptIfSuppressed(Finding finding);
+  [[nodiscard]] bool hasAny() const { return !byKey_.empty(); }
   [[nodiscard]] bool isKnown(const Finding &finding) const;
   /// From now on no access stands in for one at another place.
   void watchEverything();

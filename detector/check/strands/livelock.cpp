@@ -1,6 +1,6 @@
 #include "detector/check/strands/livelock.h"
 
-#include "detector/check/memory/objects.h"
+#include "detector/check/checker.h"
 #include "runtime/platform/caller_state.h"
 #include "runtime/strands/fiber.h"
 #include "runtime/threads/deadlines.h"
@@ -40,6 +40,8 @@ bool Livelock::isCertain() {
     if (!isKnown) states.push_back(state);
     return isKnown;
   };
+  // The unwinder takes a lock, which must be no step of the program's, and hand nothing over.
+  const OwnWork scope;
   const auto caller = platform::callerState();
   if (!caller) return false;
   // The stack may be large, and a loop that works mostly counts in a register.

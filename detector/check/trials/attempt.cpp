@@ -31,7 +31,8 @@ Attempt::Attempt(const Plan &plan, std::uint64_t mostSteps, Detector &detector)
 
 Ending Attempt::ending() const {
   if (!hasMoved_ && !hasFirstEnded_ && stage_ == Stage::BeforeHold) return {Outcome::WentAstray};
-  if (hasSecondWaited_) return {.outcome = Outcome::FinishedAfterWait, .takes = takes_.obstacles()};
+  if (hasSecondWaited_)
+    return {.outcome = Outcome::FinishedAfterWait, .takes = takes_.obstacles(), .test = test_};
   return {.outcome = Outcome::Finished, .takes = {takes_.claim()}};
 }
 
@@ -114,6 +115,7 @@ void Attempt::holdIfDue(const Strand &strand, std::optional<Step> step, const vo
     if (stage_ == Stage::HoldingSecond) return;
     stage_ = Stage::LetGo;
     hasSecondWaited_ = !hasSecondEnded_;
+    test_ = takes_.test();
     if (hasSecondEnded_ || plan_.skipsSiblings) finish();
     // A wait at a plain flag excuses nothing.
     if (plan_.held == Held::AfterAccess && (!plan_.judgesChain || isAboutItems()) &&

@@ -59,6 +59,7 @@ private:
   Reentry reentry_;
   Takes takes_;
   TrialFocus focus_{detector_, {plan_.second.strand, plan_.awaited}};
+  Point test_; ///< At which the second waited.
   Stage stage_ = Stage::BeforeHold;
   bool hasSecondWaited_ = false;
   bool hasMoved_ = false;

@@ -103,6 +103,7 @@ void Hearings::open(std::vector<Doubt *> doubts, const Occasion &occasion) {
 
 void Hearings::callJudge(Hearing &hearing) {
   hearing.order.hasRace = checker_.reporter->hasRace();
+  hearing.order.hasAnyRace = checker_.log->hasAny();
   std::vector parts{std::string(bytesOf(hearing.order))};
   // Those that are with other judges are no concern of this one.
   for (const Doubt &doubt : checker_.doubts.all())

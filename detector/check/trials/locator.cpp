@@ -84,16 +84,24 @@ void Locator::reaches(Strand &strand, Step step, const volatile void *object) {
 void Locator::reads(Strand &strand, const volatile void *object, bool acquires) {
   const auto found = writes_.find(object);
   if (found == writes_.end() || found->second.strand == strand.id) return;
-  const Write &write = found->second;
-  std::remove_const_t<Hops::element_type> hops{Hop{{{strand.id, strand.steps}, strands::host::site()},
-                                                   write.time,
-                                                   !acquires || !write.releases,
-                                                   write.strand}};
-  if (write.before) std::copy_n(write.before->begin(), strands::kMostRelays, hops.begin() + 1);
-  const bool isWeak = std::ranges::any_of(hops, &Hop::isWeak);
   Ancestry &own = *pathOf(&strand);
-  own.lastHops = share(hops);
-  if (isWeak) own.lastWeakHops = own.lastHops;
+  own.lastHops = hopsTo(strand, strands::host::site(), found->second, acquires);
+  if (std::ranges::any_of(*own.lastHops, &Hop::isWeak)) own.lastWeakHops = own.lastHops;
+}
+
+void Locator::noteRacingRead(Handle write, bool isAtomic) {
+  const Moment &moment = momentOf(write);
+  Ancestry &own = *pathOf(strands::runningStrand);
+  own.lastHops = own.lastRacingHops = hopsTo(
+      *strands::runningStrand, isAtomic ? strands::host::site() : 0,
+      {moment.path->strand.id, moment.time, /*releases=*/false, moment.path->lastHops}, /*acquires=*/false);
+}
+
+Locator::Hops Locator::hopsTo(const Strand &reader, std::uintptr_t site, const Write &write, bool acquires) {
+  std::remove_const_t<Hops::element_type> hops{
+      Hop{{{reader.id, reader.steps}, site}, write.time, !acquires || !write.releases, write.strand}};
+  if (write.before) std::copy_n(write.before->begin(), strands::kMostRelays, hops.begin() + 1);
+  return share(hops);
 }
 
 void Locator::polled() {
@@ -143,20 +151,29 @@ void Locator::findWeakRead(Whereabouts &where, Time since, const Ancestry *secon
     if (!isSide && relay != where.relays.end()) *relay++ = hop.read;
   };
   const auto isEarlier = [&](const Hop &hop) { return hop.written < since || hop.read.after.strand == 0; };
-  for (const Ancestry *each = second; each != side->parent.get(); each = each->parent.get()) {
-    if (!each->lastWeakHops) continue;
-    const std::span hops(each->lastWeakHops->begin(), std::ranges::find_if(*each->lastWeakHops, isEarlier));
-    if (std::ranges::none_of(hops, &Hop::isWeak)) continue;
-    where.weakRead = hops.front().read;
-    where.weakWriter = hops.front().writer;
-    std::ranges::for_each(hops.subspan(1), addRelay);
-    break;
-  }
+  const auto isFoundIn = [&](Hops Ancestry::*kind) {
+    for (const Ancestry *each = second; each != side->parent.get(); each = each->parent.get()) {
+      const Hops &all = each->*kind;
+      if (!all) continue;
+      const std::span hops(all->begin(), std::ranges::find_if(*all, isEarlier));
+      if (std::ranges::none_of(hops, &Hop::isWeak)) continue;
+      where.weakRead = hops.front().read;
+      where.weakWriter = hops.front().writer;
+      std::ranges::for_each(hops.subspan(1), addRelay);
+      return true;
+    }
+    return false;
+  };
+  if (!isFoundIn(&Ancestry::lastWeakHops)) isFoundIn(&Ancestry::lastRacingHops);
   std::for_each(plainPollers_.begin(), std::ranges::find_if(plainPollers_, isEarlier), addRelay);
 }
 
+const Locator::Moment &Locator::momentOf(Handle access) const {
+  return *std::prev(std::ranges::upper_bound(moments_, recordOf(access), {}, &Moment::begin));
+}
+
 Whereabouts Locator::find(Handle first, Grounds grounds) const {
-  const Moment &earlier = *std::prev(std::ranges::upper_bound(moments_, recordOf(first), {}, &Moment::begin));
+  const Moment &earlier = momentOf(first);
   const Moment &now = moments_.back();
   Whereabouts where{earlier.path->strand,
                     now.path->strand,

@@ -20,6 +20,8 @@ public:
 
   /// For a conflict with the access that is being made.
   [[nodiscard]] Whereabouts find(Handle first, Grounds grounds) const;
+  /// The access that is being made races with that write. It may be a flag, and then hands nothing over.
+  void noteRacingRead(Handle write, bool isAtomic);
 
   void began(Strand &strand) override;
   void reaches(Strand &strand, strands::Step step, const volatile void *object) override;
@@ -66,7 +68,8 @@ private:
     std::uint64_t forks = 0;
     Time lastStep = 0; ///< At a lock or an atomic, by it or a descendant that has ended.
     Hops lastHops{};
-    Hops lastWeakHops{}; ///< One of them is weak.
+    Hops lastWeakHops{};   ///< One of them is weak.
+    Hops lastRacingHops{}; ///< Its own read raced. That is often a mere count, so it displaces none of those.
   };
   using Path = std::shared_ptr<Ancestry>;
 
@@ -89,6 +92,8 @@ private:
 
   [[nodiscard]] std::int64_t work() const;
   [[nodiscard]] const Path &pathOf(const Strand *strand) const;
+  [[nodiscard]] const Moment &momentOf(Handle access) const;
+  Hops hopsTo(const Strand &reader, std::uintptr_t site, const Write &write, bool acquires);
   void noteMoment(const Strand &strand);
   void noteSpawn(const Strand &strand);
   void findWeakRead(Whereabouts &where, Time since, const Ancestry *second, const Ancestry *side) const;

@@ -30,6 +30,7 @@ struct Ending {
   Outcome outcome;
   long call = 0; ///< The system call that was refused.
   Obstacles takes{};
+  Point test{}; ///< As in Takes, when the hold ended.
 
   [[nodiscard]] bool isFinished() const {
     return outcome == Outcome::Finished || outcome == Outcome::FinishedAfterWait;

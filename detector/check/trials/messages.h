@@ -15,6 +15,7 @@ struct Order {
   std::uint64_t phase;
   bool mayHideOthers; ///< One access stood for others, which may have doubts of their own.
   bool hasRace = false;
+  bool hasAnyRace = false; ///< Even a suppressed one.
   std::uint64_t mostPolls = 0;
   std::uint64_t mostSteps = 0;
 };

@@ -83,7 +83,8 @@ void Replay::beginAttempt() {
 void Replay::beginSearch() {
   missing_ = errand_->sought;
   for (const DoubtKey &key : missing_) soughtSites_.insert(key.withNoGrounds());
-  focus_.emplace(checker_.detector, checker_.objects, missing_);
+  // Word of an access may travel through a flag that races.
+  if (!order_.hasAnyRace) focus_.emplace(checker_.detector, checker_.objects, missing_);
   checker_.detector.skipAccesses(false);
   if (errand_->keepsEveryAccess) checker_.log->watchEverything();
   const bool looksFurther =
@@ -118,6 +119,12 @@ void Replay::endPhase(bool isExit) {
   if (attempt_) Mailbox::leave(attempt_->ending());
   if (locator_) endSearch();
   Mailbox::leave(Outcome::WentAstray);
+}
+
+void Replay::noteRace(const Conflict &conflict) {
+  // The hook before an atomic makes it the call in progress.
+  if (locator_ && conflict.firstWrites && !conflict.secondWrites)
+    locator_->noteRacingRead(conflict.first, /*isAtomic=*/conflict.second == checker_.caller());
 }
 
 void Replay::noteGroundless(std::uint64_t first, std::uint64_t second) {

@@ -27,6 +27,7 @@ public:
   }
   /// Returns whether another pair of the same doubt is wanted.
   bool raise(const Doubt &doubt, const Conflict &conflict);
+  void noteRace(const Conflict &conflict);
   /// A search follows every spawn, so it may find no chain between two sites where the checked run did.
   void noteGroundless(std::uint64_t first, std::uint64_t second);
   /// The checked run has no use for a description of any other doubt.
