@@ -196,14 +196,17 @@ private:
                       SimdLoops simdLoops) {
     Instruction *request = requests_.lookup(&index);
     const bool hasVectors = isVectorised(loop);
+    bool hasLanes = hasVectors;
     if (request) {
       Instruction *dispatch = dispatches_.lookup(request);
+      // In a series of loops such a chunk stays one piece, as the counterpart of another.
+      hasLanes |= !dispatch && isUnordered(loop, loops) && hasStaticChunks(*request);
       addScheduleFlag(dispatch ? *dispatch : *request,
                       (hasVectors && !dispatch ? openmp::kAnyDealingFlag : 0) |
                           flagsOfInnerLoop(loop, increment) |
                           (isUnordered(loop, loops) ? openmp::kAnyOrderFlag : 0));
     }
-    if (request && hasVectors && simdLoops == SimdLoops::Marked) markSimdLoop(loop, loops, increment, index);
+    if (request && hasLanes && simdLoops == SimdLoops::Marked) markSimdLoop(loop, loops, increment, index);
     if (hasVectors) dropVectorHints(loop);
     if (!request) boundLastIndex(loop);
     builder_.SetInsertPoint(&increment);

@@ -7,6 +7,7 @@
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Frontend/OpenMP/OMPConstants.h>
 #include <llvm/IR/InstIterator.h>
 
 namespace spawnsan {
@@ -113,6 +114,13 @@ private:
 };
 
 } // namespace
+
+bool hasStaticChunks(const Instruction &start) {
+  using Code = omp::OMPScheduleType;
+  constexpr std::uint64_t kAlgorithmBits = to_underlying(Code::ModifierUnordered) - 1;
+  const auto *code = dyn_cast<ConstantInt>(start.getOperand(kScheduleArgument));
+  return code && (code->getZExtValue() & kAlgorithmBits) == to_underlying(Code::BaseStaticChunked);
+}
 
 void addScheduleFlag(Instruction &start, std::int32_t flag) {
   start.setOperand(kScheduleArgument,

@@ -9,7 +9,8 @@ namespace spawnsan {
 
 /// The calls that begin and end each. One that can be cancelled has several ends.
 llvm::SmallVector<std::pair<llvm::CallInst *, llvm::CallInst *>> staticLoopsIn(llvm::Function &function);
-/// For a call that begins a loop.
+// For a call that begins a loop.
+bool hasStaticChunks(const llvm::Instruction &start);
 void addScheduleFlag(llvm::Instruction &start, std::int32_t flag);
 void flagLastOfSeries(llvm::Module &module);
 void flagOneBlockRegions(llvm::Module &module);
