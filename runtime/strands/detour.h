@@ -66,6 +66,8 @@ struct Detour {
   bool movesContinuation = false;
   bool isHeldAfterAccess = false;
   bool isHolding = false;
+  /// The first side is on its way to its access. Its parent must not overtake it merely because it polls.
+  bool isFirstUnderWay = false;
 
   std::uint64_t mostPolls = UINT64_MAX; ///< A strand that polls for longer is taken to be waiting.
   std::uint64_t patientUntil = 0;       ///< But none is before all have made this many polls.

@@ -156,10 +156,12 @@ void unstick() {
 
 /// All that are ready only spin.
 void relieveSpinners() {
-  if (endWaitOf(lastWith(Patience::Brief))) return;
-  if (detour.isCopy) return void(unstickAtOnce());
+  const bool mayWork = detour.isFirstUnderWay && !std::ranges::all_of(scheduler().ready, isStuck);
+  if (!mayWork && endWaitOf(lastWith(Patience::Brief))) return;
+  // A copy that only repeats the checked run has no bound by which to tell a spin from work.
+  if (detour.isCopy && (unstickAtOnce() || detour.mostPolls != UINT64_MAX)) return;
   if (Fiber *due = firstDue(/*passesOverStuck=*/false); due && due->wait->deadline <= now()) endWaitOf(due);
-  wakeOpenWaits();
+  if (!detour.isCopy) wakeOpenWaits();
 }
 
 [[gnu::noinline]] void becomeRunning(Fiber &fiber) {

@@ -66,6 +66,8 @@ void renewsFile(long descriptor) {
   if (const char *file = stateOfFile(descriptor)) activeChecker->detector.birth(addressOf(file), 1);
 }
 
+void looksAtFiles() { activeChecker->trials.noteLookAtFiles(); }
+
 void shifts(const std::mbstate_t *shift, const std::string_view *own) {
   shift ? writes(shift) : writes(own);
   reads(kLocale);

@@ -59,6 +59,8 @@ void repositions(const FILE *stream);
 void repositionsFile(int descriptor);
 /// The number now stands for another file.
 void renewsFile(long descriptor);
+/// What the call finds depends on files, though it reads none.
+void looksAtFiles();
 
 /// A multibyte conversion that is given no `shift` state uses its `own`.
 void shifts(const std::mbstate_t *shift, const std::string_view *own);

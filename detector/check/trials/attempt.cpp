@@ -46,8 +46,9 @@ void Attempt::checkFromHold(const Strand &strand) {
   if (Point{strand.id, strand.steps} == plan_.hold) detector_.skipAccesses(false);
 }
 
-/// A strand that goes by its worker may meet a third, on any bytes.
 void Attempt::noteFirstStopped() {
+  detour.isFirstUnderWay = false;
+  // A strand that goes by its worker may meet a third, on any bytes.
   if (!plan_.goesByWorker) focus_.noteFirstStopped();
 }
 
@@ -56,6 +57,7 @@ void Attempt::beginPhase() { began(strands::rootStrand()); }
 
 void Attempt::began(Strand &strand) {
   hasMoved_ |= strand.id == detour.moved;
+  detour.isFirstUnderWay |= strand.id == plan_.firstSide.id && plan_.firstSide.mobility >= Mobility::Task;
   focus_.noteRunning(strand);
   if (const auto *around = std::ranges::find(plan_.aroundSecond, strand.id, &Enclosing::id);
       around != plan_.aroundSecond.end())

@@ -2,7 +2,7 @@
 
 #include "detector/check/checker.h"
 #include "runtime/platform/process_facts.h"
-#include "runtime/strands/polling.h"
+#include "runtime/strands/fiber.h"
 
 #include <cassert>
 
@@ -52,15 +52,6 @@ bool mayHideOthers(const Doubt *doubt) {
          (storage == report::Storage::Global || storage == report::Storage::Heap);
 }
 
-void setBounds(Order &order) {
-  constexpr std::uint64_t kSparePolls = 1 << 10;
-  constexpr std::uint64_t kSpareSteps = 1 << 22;
-  const std::uint64_t longest =
-      std::max(strands::pollCounts.longestFruitless, strands::currentFiber().fruitless);
-  order.mostPolls = (2 * longest) + kSparePolls;
-  order.mostSteps = (8 * strands::pollCounts.total) + kSpareSteps;
-}
-
 } // namespace
 
 /// A report shows the checked run. A trial may reverse the accesses, and meet a local that has lost its name.
@@ -93,8 +84,8 @@ void Hearings::open(std::vector<Doubt *> doubts, const Occasion &occasion) {
   sitesToRetry_.erase(occasion.site);
   Order order{.region = occasion.region,
               .phase = checker_.strands.phase(),
-              .mayHideOthers = std::ranges::any_of(doubts, mayHideOthers)};
-  setBounds(order);
+              .mayHideOthers = std::ranges::any_of(doubts, mayHideOthers),
+              .bounds = Bounds::soFar()};
   callJudge(open_.emplace_back(Hearing{.doubts = std::move(doubts),
                                        .occasion = occasion,
                                        .order = order,
@@ -120,7 +111,7 @@ void Hearings::endPhase() {
   for (Hearing &hearing : open_) {
     if (!std::exchange(hearing.isInPhase, false)) continue;
     hearing.hadLowBounds = hearing.effort != checker_.detector.effort();
-    setBounds(hearing.order);
+    hearing.order.bounds = Bounds::soFar();
     haveAllArrived &= Snapshot::awaitArrival(hearing.desk);
   }
   if (!haveAllArrived) closeAll();

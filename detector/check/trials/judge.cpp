@@ -19,6 +19,7 @@ std::vector<Heading> Judge::sift(const std::vector<std::string> &messages) {
     } else if (heading.kind == Heading::Kind::Doubt) {
       // The checked run could not see this one.
       if (heading.race != 0 && cases_.try_emplace(heading.key, heading.race).second) Mailbox::send(message);
+      order_.bounds.raiseTo(heading.bounds);
       doubts.push_back(heading);
     } else if (races_.insert(heading.race).second) {
       Mailbox::send(message);
@@ -109,7 +110,7 @@ void Judge::planTrials() {
 }
 
 bool Judge::start(const Plan &plan) {
-  errand_ = {plan};
+  errand_ = {plan, order_.bounds};
   return copies_.hasRoom() && !copies_.has(plan) && copies_.start(plan);
 }
 

@@ -13,6 +13,7 @@ namespace spawnsan {
 struct Errand {
   /// With no plan, it repeats the checked run until it has found where the `sought` doubts arise.
   std::optional<Plan> plan{};
+  Bounds bounds{};
   std::set<DoubtKey> sought{};
   bool keepsEveryAccess = false;
 };

@@ -44,6 +44,8 @@ void Locator::began(Strand &strand) {
                                    work(),
                                    parent->lastSpawn,
                                    parent->lastWait});
+  // A worker's own code goes on from one item to the next.
+  if (std::exchange(lastEnded_.first, nullptr) == &strand) paths_[&strand]->hearsay = lastEnded_.second;
   noteMoment(strand);
 }
 
@@ -74,7 +76,9 @@ void Locator::reaches(Strand &strand, Step step, const volatile void *object) {
         {strand.id, strand.steps}, own.depth, isolator != paths_.end() ? isolator->second->depth : 0};
   } else {
     pathOf(&strand)->lastStep = lastSteps_[detector_.handOvers().worker()] = time_;
-    writes_[object] = {strand.id, time_, step != Step::Relaxed, pathOf(&strand)->lastHops};
+    writes_[object] = {strand.id, time_, step != Step::Relaxed,
+                       std::exchange(lastRead_, {}) == decltype(lastRead_)(&strand, object),
+                       pathOf(&strand)->lastHops};
   }
   ++strand.steps;
   noteMoment(strand);
@@ -82,26 +86,28 @@ void Locator::reaches(Strand &strand, Step step, const volatile void *object) {
 }
 
 void Locator::reads(Strand &strand, const volatile void *object, bool acquires) {
-  const auto found = writes_.find(object);
-  if (found == writes_.end() || found->second.strand == strand.id) return;
-  Ancestry &own = *pathOf(&strand);
-  own.lastHops = hopsTo(strand, strands::host::site(), found->second, acquires);
-  if (std::ranges::any_of(*own.lastHops, &Hop::isWeak)) own.lastWeakHops = own.lastHops;
+  lastRead_ = {&strand, object};
+  if (const auto found = writes_.find(object); found != writes_.end() && found->second.strand != strand.id)
+    addHop(strand, strands::host::site(), found->second, acquires);
 }
 
 void Locator::noteRacingRead(Handle write, bool isAtomic) {
   const Moment &moment = momentOf(write);
-  Ancestry &own = *pathOf(strands::runningStrand);
-  own.lastHops = own.lastRacingHops = hopsTo(
-      *strands::runningStrand, isAtomic ? strands::host::site() : 0,
-      {moment.path->strand.id, moment.time, /*releases=*/false, moment.path->lastHops}, /*acquires=*/false);
+  addHop(*strands::runningStrand, isAtomic ? strands::host::site() : 0,
+         {moment.path->strand.id, moment.time, /*releases=*/false, /*isUpdate=*/false, moment.path->lastHops},
+         /*acquires=*/false);
 }
 
-Locator::Hops Locator::hopsTo(const Strand &reader, std::uintptr_t site, const Write &write, bool acquires) {
-  std::remove_const_t<Hops::element_type> hops{
-      Hop{{{reader.id, reader.steps}, site}, write.time, !acquires || !write.releases, write.strand}};
+void Locator::addHop(const Strand &reader, std::uintptr_t site, const Write &write, bool acquires) {
+  std::remove_const_t<Hops::element_type> hops{Hop{{{reader.id, reader.steps}, site},
+                                                   write.time,
+                                                   !acquires || !write.releases,
+                                                   write.strand,
+                                                   write.isUpdate}};
   if (write.before) std::copy_n(write.before->begin(), strands::kMostRelays, hops.begin() + 1);
-  return share(hops);
+  Ancestry &own = *pathOf(&reader);
+  own.lastHops = share(hops);
+  own.hearsay.add(own.lastHops);
 }
 
 void Locator::polled() {
@@ -118,15 +124,18 @@ void Locator::ends(Strand &strand) {
   if (const auto own = paths_.extract(&strand)) {
     Ancestry &parent = *own.mapped()->parent;
     parent.lastStep = std::max(parent.lastStep, own.mapped()->lastStep);
+    parent.hearsay.inherit(own.mapped()->hearsay);
+    lastEnded_ = {strand.itemsEndIn ? &strand : nullptr, std::exchange(own.mapped()->hearsay, {})};
   }
 }
 
 void Locator::runs(Strand &strand) { noteMoment(strand); }
 
-/// Each side is the outermost strand that can move and that does not hold the other access.
-std::array<const Locator::Ancestry *, 2> Locator::findSides(Whereabouts &where, const Ancestry *first,
+/// Each side is the outermost strand that can move and that does not hold the other access. The third holds
+/// both.
+std::array<const Locator::Ancestry *, 3> Locator::findSides(Whereabouts &where, const Ancestry *first,
                                                             const Ancestry *second) {
-  std::array sides{first, second};
+  std::array sides{first, second, first};
   for (const Ancestry *one = first, *other = second; one != other;) {
     if (one->depth >= other->depth) {
       if (one->strand.canMove()) where.firstSide = (sides[0] = one)->strand;
@@ -135,37 +144,11 @@ std::array<const Locator::Ancestry *, 2> Locator::findSides(Whereabouts &where, 
       if (other->strand.canMove()) where.secondSide = (sides[1] = other)->strand;
       other = other->parent.get();
     }
+    sides[2] = one;
     if (one == other && one == first) where.firstSide.mobility = Mobility::Pinned;
     if (one == other && one == second) where.secondSide.mobility = Mobility::Pinned;
   }
   return sides;
-}
-
-void Locator::findWeakRead(Whereabouts &where, Time since, const Ancestry *second,
-                           const Ancestry *side) const {
-  auto *relay = where.relays.begin();
-  const auto addRelay = [&](const Hop &hop) {
-    const StrandId strand = hop.read.after.strand;
-    const bool isSide = strand == where.first.strand || strand == where.firstSide.id ||
-                        strand == where.second.strand || strand == where.secondSide.id;
-    if (!isSide && relay != where.relays.end()) *relay++ = hop.read;
-  };
-  const auto isEarlier = [&](const Hop &hop) { return hop.written < since || hop.read.after.strand == 0; };
-  const auto isFoundIn = [&](Hops Ancestry::*kind) {
-    for (const Ancestry *each = second; each != side->parent.get(); each = each->parent.get()) {
-      const Hops &all = each->*kind;
-      if (!all) continue;
-      const std::span hops(all->begin(), std::ranges::find_if(*all, isEarlier));
-      if (std::ranges::none_of(hops, &Hop::isWeak)) continue;
-      where.weakRead = hops.front().read;
-      where.weakWriter = hops.front().writer;
-      std::ranges::for_each(hops.subspan(1), addRelay);
-      return true;
-    }
-    return false;
-  };
-  if (!isFoundIn(&Ancestry::lastWeakHops)) isFoundIn(&Ancestry::lastRacingHops);
-  std::for_each(plainPollers_.begin(), std::ranges::find_if(plainPollers_, isEarlier), addRelay);
 }
 
 const Locator::Moment &Locator::momentOf(Handle access) const {
@@ -181,7 +164,7 @@ Whereabouts Locator::find(Handle first, Grounds grounds) const {
                     {now.path->strand.id, now.steps}};
   where.isOnOneWorker = grounds.isOnOneWorker;
   where.goesByWorker = grounds.dependsOnWorker;
-  const auto [firstSide, secondSide] = findSides(where, earlier.path.get(), now.path.get());
+  const auto [firstSide, secondSide, common] = findSides(where, earlier.path.get(), now.path.get());
   if (where.firstSide.canMove()) where.sharedForks = firstSide->sharedForks;
   where.doesFirstGoOn = std::max(firstSide->lastStep, earlier.path->lastStep) >= earlier.time;
   if (const auto last = lastSteps_.find(detector_.handOvers().workerOf(first)); last != lastSteps_.end())
@@ -198,7 +181,10 @@ Whereabouts Locator::find(Handle first, Grounds grounds) const {
       where.firstSide.canMove() && wait.depth >= firstSide->depth && wait.isolatedAt < firstSide->depth)
     where.wait = wait.point;
 
-  findWeakRead(where, earlier.time, now.path.get(), secondSide);
+  std::vector<std::span<const Hop>> heard;
+  for (const Ancestry *each = now.path.get(); each != common->parent.get(); each = each->parent.get())
+    each->hearsay.collect(earlier.time, heard);
+  chooseWeakPaths(where, heard, hopsSince(earlier.time, plainPollers_));
 
   // The second may take another course at any depth. The strands further out lie ever further apart.
   constexpr std::size_t kInnermost = 8;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "detector/check/trials/doubts.h"
-#include "detector/check/trials/plan.h"
+#include "detector/check/trials/hearsay.h"
 #include "detector/core/detector.h"
 #include "runtime/strands/detour.h"
 
@@ -32,8 +32,7 @@ public:
   void mustStop() override {}
 
 private:
-  /// Counts the moments, whose records a collection renumbers.
-  using Time = std::uint64_t;
+  using Time = SearchTime;
 
   /// After one, or after a Step::Park, another worker may go on with the strand.
   struct Spawn {
@@ -47,16 +46,6 @@ private:
     std::size_t isolatedAt = 0; ///< The depth of the strand that isolated it.
   };
 
-  /// A read of what another strand wrote.
-  struct Hop {
-    Read read;
-    Time written = 0;
-    bool isWeak = false; ///< It had no release, or no acquire.
-    StrandId writer = 0;
-  };
-  /// A strand's own read, then the last of that writer before its write, and so on.
-  using Hops = std::shared_ptr<const std::array<Hop, 1 + strands::kMostRelays>>;
-
   struct Ancestry {
     Side strand;
     std::shared_ptr<Ancestry> parent;
@@ -68,8 +57,7 @@ private:
     std::uint64_t forks = 0;
     Time lastStep = 0; ///< At a lock or an atomic, by it or a descendant that has ended.
     Hops lastHops{};
-    Hops lastWeakHops{};   ///< One of them is weak.
-    Hops lastRacingHops{}; ///< Its own read raced. That is often a mere count, so it displaces none of those.
+    Hearsay hearsay{};
   };
   using Path = std::shared_ptr<Ancestry>;
 
@@ -77,6 +65,7 @@ private:
     StrandId strand;
     Time time;
     bool releases;
+    bool isUpdate;
     Hops before;
   };
 
@@ -93,11 +82,10 @@ private:
   [[nodiscard]] std::int64_t work() const;
   [[nodiscard]] const Path &pathOf(const Strand *strand) const;
   [[nodiscard]] const Moment &momentOf(Handle access) const;
-  Hops hopsTo(const Strand &reader, std::uintptr_t site, const Write &write, bool acquires);
+  void addHop(const Strand &reader, std::uintptr_t site, const Write &write, bool acquires);
   void noteMoment(const Strand &strand);
   void noteSpawn(const Strand &strand);
-  void findWeakRead(Whereabouts &where, Time since, const Ancestry *second, const Ancestry *side) const;
-  static std::array<const Ancestry *, 2> findSides(Whereabouts &where, const Ancestry *first,
+  static std::array<const Ancestry *, 3> findSides(Whereabouts &where, const Ancestry *first,
                                                    const Ancestry *second);
 
   void forEachBoundary(const std::function<void(RecordId &)> &visit) override;
@@ -113,6 +101,8 @@ private:
   Detector &detector_;
   std::function<void()> pause_;
   Path root_;
+  std::pair<const Strand *, Hearsay> lastEnded_{};
+  std::pair<const Strand *, const volatile void *> lastRead_{}; ///< Until the next step.
   std::unordered_map<const Strand *, Path> paths_;
   std::unordered_map<const volatile void *, Write> writes_;
   std::unordered_map<unsigned, Time> lastSteps_;             ///< By worker, as in Ancestry.

@@ -1,9 +1,23 @@
 #include "detector/check/trials/messages.h"
 
 #include "detector/report/journal_format.h"
+#include "runtime/strands/polling.h"
 #include "runtime/strands/strands.h"
 
 namespace spawnsan {
+
+Bounds Bounds::soFar() {
+  constexpr std::uint64_t kSparePolls = 1 << 10;
+  constexpr std::uint64_t kSpareSteps = 1 << 22;
+  const std::uint64_t longest =
+      std::max(strands::pollCounts.longestFruitless, strands::currentFiber().fruitless);
+  return {(2 * longest) + kSparePolls, (8 * strands::pollCounts.total) + kSpareSteps};
+}
+
+void Bounds::raiseTo(const Bounds &other) {
+  mostPolls = std::max(mostPolls, other.mostPolls);
+  mostSteps = std::max(mostSteps, other.mostSteps);
+}
 
 RaceDigest digestOf(const Finding &finding) {
   return strands::mix(std::hash<std::string>()(report::raceId(finding.race)),

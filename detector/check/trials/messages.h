@@ -8,6 +8,16 @@
 
 namespace spawnsan {
 
+/// On the polls of a trial.
+struct Bounds {
+  /// By what this process has done in the running phase.
+  static Bounds soFar();
+  void raiseTo(const Bounds &other);
+
+  std::uint64_t mostPolls = 0; ///< As in Detour.
+  std::uint64_t mostSteps = 0; ///< Of all strands.
+};
+
 /// Comes before the messages that name the doubts: a Verdict for each that is known, and then a Doubt for
 /// each that the judge is to try.
 struct Order {
@@ -16,8 +26,7 @@ struct Order {
   bool mayHideOthers; ///< One access stood for others, which may have doubts of their own.
   bool hasRace = false;
   bool hasAnyRace = false; ///< Even a suppressed one.
-  std::uint64_t mostPolls = 0;
-  std::uint64_t mostSteps = 0;
+  Bounds bounds{};
 };
 
 /// The same for a doubt as for the race that it would be.
@@ -32,6 +41,8 @@ struct Heading {
   DoubtKey key{};
   RaceDigest race = 0; ///< Zero for a doubt that the judge knows already.
   Whereabouts where{};
+  Bounds bounds{}; ///< Of the search that found a doubt. Unlike the checked run, it sees each poll of a plain
+                   ///< flag.
   Ending ending{}; ///< Of a verdict. Finished if all of the doubt's trials were.
 };
 

@@ -90,15 +90,17 @@ void addForHandOver(std::vector<Series> &all, const Whereabouts &where) {
   // Or because the first's worker went on to another piece, which then handed over.
   if (!where.isOnOneWorker && where.firstSide.mobility == Mobility::Piece && where.doesWorkerGoOn)
     all.push_back({movingOutOfReach(Moved::First, where)});
-  if (where.weakRead.after.strand == 0 && where.relays.front().after.strand == 0) return;
-  const auto weak = [&](Plan plan) {
-    plan.weakRead = where.weakRead;
-    plan.relays = where.relays;
-    plan.awaited = where.weakWriter;
-    return plan;
-  };
-  // That read may be the taking of a lock, which the second cannot come to while the first has it.
-  all.push_back({weak(held), weak(holding(moving(held.moved, where), Held::BeforeTake, {}))});
+  for (const WeakPath &path : where.weakPaths) {
+    if (!path.exists()) break;
+    const auto weak = [&](Plan plan) {
+      plan.weakRead = path.read;
+      plan.relays = path.relays;
+      plan.awaited = path.writer;
+      return plan;
+    };
+    // That read may be the taking of a lock, which the second cannot come to while the first has it.
+    all.push_back({weak(held), weak(holding(moving(held.moved, where), Held::BeforeTake, {}))});
+  }
 }
 
 /// A side may take the address of its worker's data to another worker, while the first goes on to the other.

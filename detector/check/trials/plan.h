@@ -55,17 +55,22 @@ struct Read {
 /// is first. One with no site is at a plain flag.
 using Relays = std::array<Read, strands::kMostRelays>;
 
+/// A way by which word of the first access may have come to the second, with no release or no acquire in it.
+struct WeakPath {
+  Read read{}; ///< The last, by the second or by a strand that it follows.
+  Relays relays{};
+  StrandId writer = 0; ///< Of what that read saw.
+
+  [[nodiscard]] bool exists() const { return read.after.strand != 0 || relays.front().after.strand != 0; }
+};
+
 /// Where the two accesses of a doubt were made. A point or a side is zero where there is none.
 struct Whereabouts {
   Side firstSide;
   Side secondSide;
   Point first;
   Point second;
-  /// The second's last read of what was written after the first access, where that or one of its relays had
-  /// no release or no acquire.
-  Read weakRead{};
-  Relays relays{};
-  StrandId weakWriter = 0; ///< Of what that read saw.
+  std::array<WeakPath, 3> weakPaths{}; ///< The likeliest come first.
   /// Spawns inside the two sides, after which an access may have come to another worker than its address.
   std::array<Point, 3> steals{};
   Point wait{}; ///< The last before the first access, in which its worker could have run the second side.

@@ -59,7 +59,8 @@ void Replay::arrive() {
 
 void Replay::takeUp(std::optional<Errand> errand) {
   errand_ = std::move(errand);
-  if (errand_ && errand_->plan) attempt_.emplace(*errand_->plan, order_.mostSteps, checker_.detector);
+  if (errand_ && errand_->plan)
+    attempt_.emplace(*errand_->plan, errand_->bounds.mostSteps, checker_.detector);
 }
 
 void Replay::beginPhase() {
@@ -75,7 +76,7 @@ void Replay::beginPhase() {
 
 void Replay::beginAttempt() {
   threads::clockLog = nullptr;
-  detour.mostPolls = order_.mostPolls;
+  detour.mostPolls = errand_->bounds.mostPolls;
   detour.observer = &*attempt_;
   attempt_->beginPhase();
 }
@@ -99,7 +100,7 @@ void Replay::beginSearch() {
 void Replay::endSearch() {
   for (const auto &[key, sample] : found_)
     for (const Whereabouts &where : sample.others())
-      send({.kind = Heading::Kind::Doubt, .key = key, .where = where});
+      send({.kind = Heading::Kind::Doubt, .key = key, .where = where, .bounds = Bounds::soFar()});
   Mailbox::leave(Outcome::Finished);
 }
 
@@ -143,7 +144,8 @@ bool Replay::raise(const Doubt &doubt, const Conflict &conflict) {
   const Whereabouts where = locator_->find(conflict.first, doubt.key.grounds);
   const auto [entry, isFirst] = found_.try_emplace(doubt.key, where, checker_.detector.effort());
   if (isFirst) {
-    Heading heading{.kind = Heading::Kind::Doubt, .key = doubt.key, .where = where};
+    Heading heading{
+        .kind = Heading::Kind::Doubt, .key = doubt.key, .where = where, .bounds = Bounds::soFar()};
     const bool isNew = doubt.finding.isDescribed() && mayReveal(doubt.key);
     if (isNew) heading.race = digestOf(doubt.finding);
     send(heading, isNew ? encode(doubt.finding) : "");

@@ -72,6 +72,7 @@ void Trials::renewIfWorthIt(bool isAtBarrier) {
 void Trials::beginRegion() {
   if (strands::director) return;
   occasion_.region = checker_.strands.phase();
+  hasLookedAtFiles_ = false;
   effortBeforePhase_ = checker_.detector.effort();
   if (!replay_) renewIfWorthIt(/*isAtBarrier=*/false);
   if (replay_) replay_->beginRegion();
@@ -160,7 +161,7 @@ void Trials::settle() {
   timeLostToJudges_ += Clock::now() - start;
   // The program goes on meanwhile, unless it could change a file that the trials have yet to read.
   if (checker_.options.halts || checker_.options.traps || platform::timeUsed() <= kShortRun ||
-      hasHadMessage_ || platform::readCount() != readCount_)
+      hasHadMessage_ || hasLookedAtFiles_ || platform::readCount() != readCount_)
     hearings_.closeAll();
 }
 

@@ -29,6 +29,7 @@ public:
 
   /// The program is about to wait for another process.
   void noteMessage();
+  void noteLookAtFiles() { hasLookedAtFiles_ = true; }
   /// The doubt has arisen for the first time, or again after no trial could be made.
   void raise(Doubt &doubt, const Conflict &conflict);
 
@@ -66,7 +67,8 @@ private:
 
   Hearings::Occasion occasion_;
   std::unordered_set<const void *> knownSites_;
-  bool hasHadMessage_ = false; ///< Since the snapshot.
+  bool hasHadMessage_ = false;    ///< Since the snapshot.
+  bool hasLookedAtFiles_ = false; ///< In this region.
   unsigned snapshots_ = 0;
   Clock::time_point renewedAt_;
   Clock::duration costOfRenewal_{};
