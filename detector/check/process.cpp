@@ -121,7 +121,9 @@ bool isStackOverflow(const siginfo_t &details, const ucontext_t &context) {
 }
 
 void onFatalSignal(int number, siginfo_t *details, void *context) {
-  if (const Checker *checker = startedChecker(); checker && !strands::detour.isCopy) {
+  if (Checker *checker = startedChecker(); checker && !strands::detour.isCopy) {
+    // An assertion may have failed for the very race that a trial is about to find.
+    if (activeChecker && reportingProcess == getpid()) checker->trials.awaitJudges();
     if (isStackOverflow(*details, *static_cast<ucontext_t *>(context))) {
       checker->reporter->cannotGoOn(
           "the stack overflowed; checked frames are larger than plain ones, so raise 'ulimit -s'");

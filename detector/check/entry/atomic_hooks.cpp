@@ -57,8 +57,11 @@ template <Operation kOperation>
 
   HandOvers &handOvers = detector.handOvers();
   const std::uintptr_t object = addressOf(address);
-  if (kOperation != Operation::Write && handOvers.anyMade())
+  if (kOperation != Operation::Write && handOvers.anyMade()) {
     acquires(order) ? handOvers.acquire(object) : handOvers.readRelaxed(object);
+    if (acquires(order))
+      checker->trials.retries().noteAcquire(detector.siteKeyWithCallerOf(checker->caller()));
+  }
   detector.accessAtomically(object, size, checker->caller(), kOperation != Operation::Read);
   if (kOperation == Operation::Read || detector.isIdle()) return;
   const Sequence sequence = kOperation == Operation::Write ? Sequence::New : Sequence::Continued;

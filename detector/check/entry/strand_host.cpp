@@ -141,7 +141,10 @@ void released(const volatile void *object) {
 }
 
 void acquired(const volatile void *object) {
-  if (Detector *detector = busyDetector()) detector->handOvers().acquire(addressOf(object));
+  Detector *detector = busyDetector();
+  if (!detector) return;
+  detector->handOvers().acquire(addressOf(object));
+  activeChecker->trials.retries().noteAcquire(detector->siteKeyWithCallerOf(activeChecker->caller()));
 }
 
 void fenced() { __spawnsan_fence(std::memory_order_seq_cst); }

@@ -68,6 +68,8 @@ void renewsFile(long descriptor) {
 
 void looksAtFiles() { activeChecker->trials.noteLookAtFiles(); }
 
+void mapsFile() { activeChecker->trials.noteMappedFile(); }
+
 void shifts(const std::mbstate_t *shift, const std::string_view *own) {
   shift ? writes(shift) : writes(own);
   reads(kLocale);

@@ -61,6 +61,8 @@ void repositionsFile(int descriptor);
 void renewsFile(long descriptor);
 /// What the call finds depends on files, though it reads none.
 void looksAtFiles();
+/// From now on any access may.
+void mapsFile();
 
 /// A multibyte conversion that is given no `shift` state uses its `own`.
 void shifts(const std::mbstate_t *shift, const std::string_view *own);

@@ -82,12 +82,11 @@ std::optional<Doubts::Doubted> Doubts::consider(const Conflict &conflict, bool i
             recent->doubt};
   }
   Doubt &doubt = *pair.doubt;
-  const bool isFirstInPhase =
-      std::exchange(doubt.lastPhase, checker_.strands.phase()) != checker_.strands.phase();
+  if (std::exchange(doubt.lastPhase, checker_.strands.phase()) != checker_.strands.phase() &&
+      !checker_.trials.replay())
+    checker_.trials.retries().noteArising(doubt);
   if (doubt.state == Doubt::State::Untried)
     checker_.trials.raise(doubt, conflict);
-  else if (isFirstInPhase)
-    checker_.trials.noteRecurrence(doubt);
   else
     checker_.trials.noteRepeat();
   if (isLocked || doubt.state == Doubt::State::Raced) return std::nullopt;

@@ -50,10 +50,10 @@ struct Doubt {
   Finding finding;
   report::RaceKey race; ///< That it would be.
   State state = State::Pending;
-  std::string obstacle{};          ///< To its trial.
-  std::uint64_t lastPhase = 0;     ///< In which it arose.
-  bool isOfDistinctWorker = false; ///< When it was raised.
-  bool wasExcused = false;         ///< In an earlier phase. A further trial then need not finish.
+  std::string obstacle{};               ///< To its trial.
+  std::uint64_t lastPhase = UINT64_MAX; ///< In which it arose.
+  bool isOfDistinctWorker = false;      ///< When it was raised.
+  bool wasExcused = false;              ///< In an earlier phase. A further trial then need not finish.
 };
 
 class Doubts {

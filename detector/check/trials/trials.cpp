@@ -1,6 +1,7 @@
 #include "detector/check/trials/trials.h"
 
 #include "detector/check/checker.h"
+#include "detector/check/process.h"
 #include "detector/check/trials/replay.h"
 #include "runtime/platform/process_facts.h"
 #include "runtime/strands/polling.h"
@@ -97,7 +98,7 @@ void Trials::endPhase() {
   const bool hadEarlyHearing = std::exchange(hasEarlyHearing_, false);
   if (hadEarlyHearing) hearings_.endPhase();
   hearings_.closeAnswered();
-  if (!recurring_.empty()) retryIfShort();
+  retry(retries_.endPhase(checker_.detector.effort() - effortBeforePhase_));
   if (!pending_.empty() || hadEarlyHearing) settle();
 }
 
@@ -126,20 +127,9 @@ void Trials::hearEarlyIfQuiet() {
   openHearing();
 }
 
-void Trials::noteRecurrence(Doubt &doubt) {
-  constexpr unsigned kMostRetriedPhases = 8;
-  if (!replay_ && doubt.key.grounds.isHandedOver && retriedPhases_ < kMostRetriedPhases)
-    recurring_.push_back(&doubt);
-}
-
-/// A later round may skip the wait that made the first one sound.
-void Trials::retryIfShort() {
-  constexpr std::uint64_t kShortPhase = 1 << 12;
-  const std::vector<Doubt *> recurring = std::exchange(recurring_, {});
-  if (checker_.detector.effort() - effortBeforePhase_ > kShortPhase) return;
-  ++retriedPhases_;
-  hearings_.closeAll();
-  for (Doubt *doubt : recurring) {
+void Trials::retry(const std::vector<Doubt *> &doubts) {
+  if (std::ranges::count(doubts, State::Pending, &Doubt::state) != 0) hearings_.closeAll();
+  for (Doubt *doubt : doubts) {
     if (doubt->state != State::Excused) continue;
     doubt->state = State::Pending;
     doubt->wasExcused = true;
@@ -161,8 +151,10 @@ void Trials::settle() {
   timeLostToJudges_ += Clock::now() - start;
   // The program goes on meanwhile, unless it could change a file that the trials have yet to read.
   if (checker_.options.halts || checker_.options.traps || platform::timeUsed() <= kShortRun ||
-      hasHadMessage_ || hasLookedAtFiles_ || platform::readCount() != readCount_)
+      hasHadMessage_ || hasLookedAtFiles_ || hasMappedFile_ || platform::readCount() != readCount_)
     hearings_.closeAll();
+  else
+    failOnFatalSignals();
 }
 
 void Trials::summarise() {
@@ -177,6 +169,11 @@ void Trials::summarise() {
   }
 }
 
+void Trials::awaitJudges() {
+  hearings_.endPhase();
+  hearings_.closeAll();
+}
+
 void Trials::finish() {
   if (replay_) return replay_->endPhase(/*isExit=*/true);
   hearings_.endPhase();
@@ -184,7 +181,7 @@ void Trials::finish() {
   hearings_.closeAll();
   summarise();
   hasEarlyHearing_ = false;
-  recurring_.clear();
+  retries_ = {};
   checker_.doubts.clear();
   snapshot_.drop();
   snapshots_ = 0;
@@ -195,7 +192,7 @@ void Trials::startAfresh() {
   snapshots_ = 0;
   occasion_.isSnapshotOfPhase = false;
   pending_.clear();
-  recurring_.clear();
+  retries_ = {};
   hearings_.disown();
   hasEarlyHearing_ = false;
   checker_.doubts.clear();

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "detector/check/trials/hearings.h"
+#include "detector/check/trials/retries.h"
 
 #include <unordered_set>
 
@@ -22,6 +23,7 @@ public:
   void beginRegion();
   void beginPhase();
   void endPhase();
+  void awaitJudges();
   /// Settles what it can, reports the rest, and ends the copy.
   void finish();
   /// In the child of a fork.
@@ -30,15 +32,15 @@ public:
   /// The program is about to wait for another process.
   void noteMessage();
   void noteLookAtFiles() { hasLookedAtFiles_ = true; }
+  void noteMappedFile() { hasMappedFile_ = true; }
   /// The doubt has arisen for the first time, or again after no trial could be made.
   void raise(Doubt &doubt, const Conflict &conflict);
 
-  /// It has been raised in this phase already.
+  /// A known doubt has arisen again.
   void noteRepeat() {
     if (!pending_.empty() && !hasEarlyHearing_) hearEarlyIfQuiet();
   }
-  /// It was raised in an earlier phase.
-  void noteRecurrence(Doubt &doubt);
+  Retries &retries() { return retries_; }
 
   /// Null in the checked run itself.
   Replay *replay() { return replay_.get(); }
@@ -48,7 +50,7 @@ private:
 
   bool isWorthRenewing(bool isAtBarrier);
   void renewIfWorthIt(bool isAtBarrier);
-  void retryIfShort();
+  void retry(const std::vector<Doubt *> &doubts);
   void settle();
   void hearEarlyIfQuiet();
   void openHearing();
@@ -59,8 +61,7 @@ private:
   Hearings hearings_{checker_, snapshot_};
   std::unique_ptr<Replay> replay_;
   std::vector<Doubt *> pending_;
-  std::vector<Doubt *> recurring_;
-  unsigned retriedPhases_ = 0;
+  Retries retries_;
   std::uint64_t effortBeforePhase_ = 0;
   std::uint64_t effortAtLastRaise_ = 0;
   bool hasEarlyHearing_ = false; ///< In this phase.
@@ -69,6 +70,7 @@ private:
   std::unordered_set<const void *> knownSites_;
   bool hasHadMessage_ = false;    ///< Since the snapshot.
   bool hasLookedAtFiles_ = false; ///< In this region.
+  bool hasMappedFile_ = false;
   unsigned snapshots_ = 0;
   Clock::time_point renewedAt_;
   Clock::duration costOfRenewal_{};
