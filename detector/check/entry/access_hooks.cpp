@@ -1,6 +1,7 @@
 // The hooks for the accesses and lifetimes that compiled code does not check inline.
 #include "detector/check/checker.h"
 #include "runtime/abi/batch.h"
+#include "runtime/strands/detour.h"
 
 using namespace spawnsan;
 
@@ -24,7 +25,7 @@ template <bool kWrites>
 }
 
 template <bool kWrites>
-[[gnu::noinline, clang::preserve_most]] void checkSlowly(std::uintptr_t address, std::size_t size,
+[[gnu::noinline, clang::preserve_most]] void checkInCopy(std::uintptr_t address, std::size_t size,
                                                          Handle handle) noexcept {
   if (!activeChecker || !activeChecker->detector.passesOverQuickly(address, size, kWrites))
     checkUnderLock<kWrites>(address, size, handle);
@@ -40,7 +41,8 @@ template <bool kWrites>
     if (!kWrites && cell.writer == kListed && activeChecker && activeChecker->detector.hasRead(cell)) return;
   }
   if (state.header.gate == Gate::Slow)
-    checkSlowly<kWrites>(address, size, handle);
+    strands::detour.isCopy ? checkInCopy<kWrites>(address, size, handle)
+                           : checkUnderLock<kWrites>(address, size, handle);
   else if (state.header.gate == Gate::Open)
     checkInFull<kWrites>(address, size, handle);
 }

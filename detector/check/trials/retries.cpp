@@ -5,19 +5,17 @@ namespace spawnsan {
 std::vector<Doubt *> Retries::endPhase(std::uint64_t effort) {
   constexpr std::uint64_t kShortPhase = 1 << 12;
   constexpr unsigned kMostShortPhases = 8;
-  constexpr unsigned kMostUnlikePhases = 8;
+  constexpr unsigned kMostUnlikePhases = 4;
   const std::uint64_t sites = std::exchange(sites_, 0);
   const bool isShort = effort <= kShortPhase && shortPhases_ < kMostShortPhases;
-  const auto hadOtherSite = [&](std::uint64_t tried) { return (tried & ~sites) != 0; };
   std::vector<Doubt *> chosen;
   for (Doubt *doubt : arisen_) {
-    std::vector<std::uint64_t> &tried = triedSites_[doubt];
-    if (!tried.empty()) {
-      if (!isShort && (unlikePhases_ == kMostUnlikePhases || !std::ranges::all_of(tried, hadOtherSite)))
-        continue;
+    Rounds &earlier = rounds_[doubt];
+    // The first round alone has sites of its own, where something is initialised.
+    const bool lacksSite = earlier.count >= 2 && (earlier.commonSites & ~sites) != 0;
+    if (isShort ? earlier.count != 0 : lacksSite && unlikePhases_ < kMostUnlikePhases)
       chosen.push_back(doubt);
-    }
-    tried.push_back(sites);
+    earlier = {earlier.count + 1, earlier.commonSites & sites};
   }
   arisen_.clear();
   if (!chosen.empty()) ++(isShort ? shortPhases_ : unlikePhases_);

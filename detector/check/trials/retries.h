@@ -4,6 +4,8 @@
 
 #include "detector/check/trials/doubts.h"
 
+#include <unordered_map>
+
 namespace spawnsan {
 
 class Retries {
@@ -19,10 +21,15 @@ public:
   std::vector<Doubt *> endPhase(std::uint64_t effort);
 
 private:
+  /// Of the phases in which a doubt has arisen.
+  struct Rounds {
+    unsigned count = 0;
+    std::uint64_t commonSites = UINT64_MAX;
+  };
+
   std::vector<Doubt *> arisen_;
   std::uint64_t sites_ = 0; ///< A bit for each, in this phase.
-  /// Those of the phases in which each has been tried.
-  std::map<const Doubt *, std::vector<std::uint64_t>> triedSites_;
+  std::unordered_map<const Doubt *, Rounds> rounds_;
   unsigned shortPhases_ = 0;
   unsigned unlikePhases_ = 0;
 };
