@@ -214,10 +214,9 @@ public:
   [[nodiscard]] BagSnapshot snapshotBags() const { return collector_.snapshotBags(); }
 
   [[nodiscard]] bool isIdle() const { return bags_.depth() == 0 && !graph_.isActive(); }
-  /// Memory that may be zeroed in a copy of the process, since no history there matters any more. The
-  /// identity of a lock that is held does.
+  /// Memory that may be zeroed in a copy of the process, since no history there matters any more.
   [[nodiscard]] std::vector<std::span<char>> disposableMemory() const {
-    return canFindRaces() || holdsLocks() ? std::vector<std::span<char>>() : shadow_.reservations();
+    return canFindRaces() ? std::vector<std::span<char>>() : shadow_.reservations();
   }
   [[nodiscard]] bool hasLastingAccesses() const { return !lasting_.empty(); }
   [[nodiscard]] bool canFindRaces() const { return !isIdle() || hasLastingAccesses(); }

@@ -170,6 +170,12 @@ void StrandEvents::switchFiber(Attached & /*from*/, Attached &to, unsigned worke
   detector_.outdateRecords();
 }
 
+bool StrandEvents::doesAnyFiberHoldLocks() {
+  bool holds = detector_.holdsLocks();
+  fibers_.forEachInUse([&](FiberState &fiber) { holds |= !fiber.position.locks.empty(); });
+  return holds;
+}
+
 void StrandEvents::passOnTo(unsigned worker) {
   if (!detector_.isIdle()) detector_.handOvers().passOnTo(worker);
 }

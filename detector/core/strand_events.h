@@ -34,6 +34,8 @@ public:
   /// one, becomes `child`. The next level starts at `end`. No outer level may be left to them.
   void promote(const SpBags::Level &level, RecordId end, Token &children, Strand &child);
 
+  bool doesAnyFiberHoldLocks();
+
 private:
   /// Whether the running strand may have left word in its worker's own data of what it has acquired.
   [[nodiscard]] virtual bool mayHaveToldWorker() const { return true; }

@@ -55,9 +55,10 @@ void Trials::renewIfWorthIt(bool isAtBarrier) {
     occasion_.isSnapshotOfPhase = true;
     hasHadMessage_ = false;
     if (isAtBarrier) occasion_.region.reset();
-    // At a barrier, another member may hold a lock.
-    if (const auto order = snapshot_.take(isAtBarrier ? std::vector<std::span<char>>()
-                                                      : checker_.detector.disposableMemory())) {
+    // The shadow has the identities of locks, which must last while one is held.
+    const auto disposable = checker_.strands.doesAnyFiberHoldLocks() ? std::vector<std::span<char>>()
+                                                                     : checker_.detector.disposableMemory();
+    if (const auto order = snapshot_.take(disposable)) {
       replay_ = std::make_unique<Replay>(checker_, snapshot_, *order);
     } else {
       renewedAt_ = Clock::now();
