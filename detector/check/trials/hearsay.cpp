@@ -9,10 +9,11 @@ constexpr std::size_t kMostSites = 4;
 void addLatest(std::vector<Hops> &all, const Hops &hops) {
   std::erase_if(all, [&](const Hops &known) { return known->front().read.site == hops->front().read.site; });
   if (all.size() == kMostSites) {
-    const auto count = std::ranges::find_if(all, [](const Hops &known) { return known->front().isUpdate; });
-    all.erase(count != all.end() ? count : all.begin());
+    const auto count =
+        std::find_if(all.rbegin(), all.rend(), [](const Hops &known) { return known->front().isUpdate; });
+    all.erase((count != all.rend() ? count.base() : all.end()) - 1);
   }
-  all.push_back(hops);
+  all.insert(all.begin(), hops);
 }
 
 void addRelays(WeakPath &path, std::span<const Hop> hops, const Whereabouts &where) {
@@ -33,13 +34,13 @@ void Hearsay::add(const Hops &hops) {
 
 void Hearsay::inherit(const Hearsay &other) {
   for (const std::vector<Hops> *list : {&other.inherited_, &other.own_})
-    for (const Hops &hops : *list) addLatest(inherited_, hops);
+    std::for_each(list->rbegin(), list->rend(), [&](const Hops &hops) { addLatest(inherited_, hops); });
 }
 
 void Hearsay::collect(SearchTime since, std::vector<std::span<const Hop>> &found) const {
   for (const std::vector<Hops> *list : {&own_, &inherited_})
-    for (auto hops = list->rbegin(); hops != list->rend(); ++hops)
-      if (const auto recent = hopsSince(since, **hops); std::ranges::any_of(recent, &Hop::isWeak))
+    for (const Hops &hops : *list)
+      if (const auto recent = hopsSince(since, *hops); std::ranges::any_of(recent, &Hop::isWeak))
         found.push_back(recent);
 }
 

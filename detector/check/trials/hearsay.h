@@ -36,6 +36,7 @@ public:
   void collect(SearchTime since, std::vector<std::span<const Hop>> &found) const;
 
 private:
+  // The latest is first in each.
   std::vector<Hops> own_;
   std::vector<Hops> inherited_;
 };
