@@ -1,5 +1,6 @@
 // The hooks before atomic operations and fences. Nothing else runs between a hook's return and its operation.
 #include "detector/check/checker.h"
+#include "detector/check/entry/ownership_hooks.h"
 #include "runtime/abi/check.h"
 #include "runtime/strands/polling.h"
 
@@ -82,6 +83,13 @@ template <Operation kOperation>
   return true;
 }
 
+/// A program cannot count on what its allocator acquires. But the allocator may wait.
+[[gnu::noinline]] void readInPool(const void *address, std::size_t size, Handle handle) {
+  if (!activeChecker || activeChecker->detector.isIdle()) return;
+  activeChecker->detector.state().header.top->handles.position = handle;
+  strands::pollSome(address, valueAt(address, size));
+}
+
 [[gnu::noinline]] void readAny(const void *address, std::size_t size, Handle handle,
                                std::memory_order order) {
   if (!activeChecker || !readQuickly(*activeChecker, addressOf(address), size, handle))
@@ -102,6 +110,7 @@ template <std::size_t kSize>
 
 void __spawnsan_atomic_read(const void *address, std::size_t size, Handle handle,
                             std::memory_order order) noexcept {
+  if (depthInPools != 0) return readInPool(address, size, handle);
   if (size == 4) return read<4>(address, handle, order);
   if (size == 8) return read<8>(address, handle, order);
   readAny(address, size, handle, order);

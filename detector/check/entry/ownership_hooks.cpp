@@ -22,10 +22,11 @@ LockId poolLock(Detector &detector) {
 }
 
 // A pool that asks which worker it is on does not tell the program.
-[[gnu::tls_model("initial-exec")]] constinit thread_local unsigned depthInPools = 0;
 [[gnu::tls_model("initial-exec")]] constinit thread_local bool wasDistinct = false;
 
 } // namespace
+
+constinit thread_local unsigned spawnsan::depthInPools = 0;
 
 std::size_t spawnsan::takeBackPooled(const void *block) {
   const auto known = pooledBlocks().extract(addressOf(block));

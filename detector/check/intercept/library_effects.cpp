@@ -66,7 +66,7 @@ void renewsFile(long descriptor) {
   if (const char *file = stateOfFile(descriptor)) activeChecker->detector.birth(addressOf(file), 1);
 }
 
-void looksAtFiles() { activeChecker->trials.noteLookAtFiles(); }
+void usesFiles() { activeChecker->trials.noteUseOfFiles(); }
 
 void mapsFile() { activeChecker->trials.noteMappedFile(); }
 

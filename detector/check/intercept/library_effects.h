@@ -59,8 +59,8 @@ void repositions(const FILE *stream);
 void repositionsFile(int descriptor);
 /// The number now stands for another file.
 void renewsFile(long descriptor);
-/// What the call finds depends on files, though it reads none.
-void looksAtFiles();
+/// The call looks at files or changes them, other than by reading or writing.
+void usesFiles();
 /// From now on any access may.
 void mapsFile();
 

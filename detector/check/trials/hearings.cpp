@@ -106,15 +106,18 @@ void Hearings::callJudge(Hearing &hearing) {
 }
 
 void Hearings::endPhase() {
-  const OwnWork scope;
-  bool haveAllArrived = true;
   for (Hearing &hearing : open_) {
     if (!std::exchange(hearing.isInPhase, false)) continue;
     hearing.hadLowBounds = hearing.effort != checker_.detector.effort();
     hearing.order.bounds = Bounds::soFar();
-    haveAllArrived &= Snapshot::awaitArrival(hearing.desk);
   }
-  if (!haveAllArrived) closeAll();
+}
+
+void Hearings::awaitArrivals() {
+  const auto arrives = [](const Hearing &hearing) { return Snapshot::awaitArrival(hearing.desk); };
+  if (std::ranges::count_if(open_, arrives) == std::ssize(open_)) return;
+  // The doubts of one that failed may arise again, and then get a newer snapshot.
+  while (!open_.empty() && !open_.front().isInPhase) closeOldest();
 }
 
 void Hearings::closeAnswered() {

@@ -21,8 +21,10 @@ public:
 
   /// For the running phase. Until endPhase(), its bounds go by what the phase has done so far.
   void open(std::vector<Doubt *> doubts, const Occasion &occasion);
-  /// Returns once the judges have come to the phase, so the program cannot change what they read on the way.
   void endPhase();
+  /// Until the judges have come to their regions, so that the program cannot change what they look at on the
+  /// way.
+  void awaitArrivals();
   /// Takes in the answers that are there already.
   void closeAnswered();
   void closeAll();

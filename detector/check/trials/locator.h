@@ -103,7 +103,7 @@ private:
   Path root_;
   std::pair<const Strand *, Hearsay> lastEnded_{};
   std::pair<const Strand *, const volatile void *> lastRead_{}; ///< Until the next step.
-  std::unordered_map<const Strand *, Path> paths_;
+  std::pmr::unordered_map<const Strand *, Path> paths_{&memory_};
   std::unordered_map<const volatile void *, Write> writes_;
   std::unordered_map<unsigned, Time> lastSteps_;             ///< By worker, as in Ancestry.
   std::unordered_map<StrandId, std::uint64_t> forksByChild_; ///< For the children that have yet to begin.

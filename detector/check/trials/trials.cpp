@@ -74,7 +74,7 @@ void Trials::renewIfWorthIt(bool isAtBarrier) {
 void Trials::beginRegion() {
   if (strands::director) return;
   occasion_.region = checker_.strands.phase();
-  hasLookedAtFiles_ = false;
+  hasUsedFiles_ = false;
   effortBeforePhase_ = checker_.detector.effort();
   if (!replay_) renewIfWorthIt(/*isAtBarrier=*/false);
   if (replay_) replay_->beginRegion();
@@ -101,6 +101,19 @@ void Trials::endPhase() {
   hearings_.closeAnswered();
   retry(retries_.endPhase(checker_.detector.effort() - effortBeforePhase_));
   if (!pending_.empty() || hadEarlyHearing) settle();
+  if (!strands::hasCompany()) awaitArrivals();
+}
+
+void Trials::awaitArrivals() {
+  if (!std::exchange(areJudgesOnTheirWay_, false)) return;
+  const Clock::time_point start = Clock::now();
+  hearings_.awaitArrivals();
+  timeLostToJudges_ += Clock::now() - start;
+}
+
+void Trials::noteUseOfFiles() {
+  hasUsedFiles_ = true;
+  if (!replay_) awaitArrivals();
 }
 
 void Trials::raise(Doubt &doubt, const Conflict &conflict) {
@@ -139,20 +152,18 @@ void Trials::retry(const std::vector<Doubt *> &doubts) {
 }
 
 void Trials::openHearing() {
-  hasTried_ = true;
+  hasTried_ = areJudgesOnTheirWay_ = true;
   hearings_.open(std::exchange(pending_, {}), occasion_);
 }
 
 void Trials::settle() {
   constexpr std::chrono::milliseconds kShortRun{20};
   const OwnWork scope;
-  const Clock::time_point start = Clock::now();
   if (!pending_.empty()) openHearing();
   hearings_.endPhase();
-  timeLostToJudges_ += Clock::now() - start;
   // The program goes on meanwhile, unless it could change a file that the trials have yet to read.
   if (checker_.options.halts || checker_.options.traps || platform::timeUsed() <= kShortRun ||
-      hasHadMessage_ || hasLookedAtFiles_ || hasMappedFile_ || platform::readCount() != readCount_)
+      hasHadMessage_ || hasUsedFiles_ || hasMappedFile_ || platform::readCount() != readCount_)
     hearings_.closeAll();
   else
     failOnFatalSignals();

@@ -31,7 +31,8 @@ public:
 
   /// The program is about to wait for another process.
   void noteMessage();
-  void noteLookAtFiles() { hasLookedAtFiles_ = true; }
+  /// It is about to look at or change one, other than by reading or writing.
+  void noteUseOfFiles();
   void noteMappedFile() { hasMappedFile_ = true; }
   /// The doubt has arisen for the first time, or again after no trial could be made.
   void raise(Doubt &doubt, const Conflict &conflict);
@@ -54,6 +55,7 @@ private:
   void settle();
   void hearEarlyIfQuiet();
   void openHearing();
+  void awaitArrivals();
   void summarise();
 
   Checker &checker_;
@@ -68,8 +70,8 @@ private:
 
   Hearings::Occasion occasion_;
   std::unordered_set<const void *> knownSites_;
-  bool hasHadMessage_ = false;    ///< Since the snapshot.
-  bool hasLookedAtFiles_ = false; ///< In this region.
+  bool hasHadMessage_ = false; ///< Since the snapshot.
+  bool hasUsedFiles_ = false;  ///< In this region.
   bool hasMappedFile_ = false;
   unsigned snapshots_ = 0;
   Clock::time_point renewedAt_;
@@ -77,6 +79,7 @@ private:
   Clock::duration timeLostToJudges_{}; ///< Since then, while they ran on to their phases.
   std::size_t readCount_ = 0;
   bool hasTried_ = false;
+  bool areJudgesOnTheirWay_ = false;
 };
 
 } // namespace spawnsan
