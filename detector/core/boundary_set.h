@@ -28,6 +28,7 @@ public:
       first += kPerWord;
     }
   }
+  [[nodiscard]] std::size_t size() const { return renumbered_.size(); }
   [[nodiscard]] RecordId renumbered(RecordId boundary) const {
     const Word &word = words_[boundary / kPerWord];
     assert((word.bits & bitOf(boundary)) != 0);

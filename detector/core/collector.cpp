@@ -53,9 +53,11 @@ void Collector::collect() {
     return collect();
   if (living > limits_.capacity - (limits_.capacity / 16))
     throw std::length_error("the program has too many distinct call chains in use");
+  constexpr std::size_t kRecordsPerBoundary = 8;
   // The wait grows with the cost of a collection, which keeps that cost per record constant.
   const std::size_t interval =
-      std::max<std::size_t>(limits_.leastInterval, living + (work / 2) + roots_.heap.slotCount());
+      std::max<std::size_t>(limits_.leastInterval, living + (work / 2) + roots_.heap.slotCount() +
+                                                       (kRecordsPerBoundary * boundaries_.size()));
   header.recordLimit = static_cast<RecordId>(std::min<std::size_t>(limits_.capacity, living + interval));
 }
 

@@ -60,8 +60,7 @@ template <Operation kOperation>
   const std::uintptr_t object = addressOf(address);
   if (kOperation != Operation::Write && handOvers.anyMade()) {
     acquires(order) ? handOvers.acquire(object) : handOvers.readRelaxed(object);
-    if (acquires(order))
-      checker->trials.retries().noteAcquire(detector.siteKeyWithCallerOf(checker->caller()));
+    if (acquires(order)) checker->trials.retries().noteAcquire(detector, checker->caller());
   }
   detector.accessAtomically(object, size, checker->caller(), kOperation != Operation::Read);
   if (kOperation == Operation::Read || detector.isIdle()) return;

@@ -144,7 +144,7 @@ void acquired(const volatile void *object) {
   Detector *detector = busyDetector();
   if (!detector) return;
   detector->handOvers().acquire(addressOf(object));
-  activeChecker->trials.retries().noteAcquire(detector->siteKeyWithCallerOf(activeChecker->caller()));
+  activeChecker->trials.retries().noteAcquire(*detector, activeChecker->caller());
 }
 
 void fenced() { __spawnsan_fence(std::memory_order_seq_cst); }
